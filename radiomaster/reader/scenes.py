@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from radiomaster.reader.excerpts import NUMBER, SECONDS, Excerpts, quantity_in
 from radiomaster.reader.places import Place, Placed, find_centre, is_tuned, share_power, take_places
@@ -63,8 +64,8 @@ def _split(text: str, found: list[Anchor]) -> list[_Part]:
         if joints or not parts:
             parts.append(_Part(anchor.protocol, max(joints, default=anchor.start)))
         after = anchor.end
-    for part, end in zip(parts, [*(part.start for part in parts[1:]), len(text)], strict=True):
-        part.text = _LAST_JOINTS.sub("", text[part.start : end].rstrip())
+    for part, following in pairwise([*parts, _Part("", len(text))]):
+        part.text = _LAST_JOINTS.sub("", text[part.start : following.start].rstrip())
     return parts
 
 

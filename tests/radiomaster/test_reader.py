@@ -8,12 +8,13 @@ import sys
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from radiobench.judging import decode_bundle, mismatches
 
 import radiomaster
 from radiomaster.reader import read_request
+from radiomaster.reader.jobs import read_job
 from radiomaster.reader.vocabulary import load_vocabulary
 from radiophy.errors import Question, Refusal
 
@@ -219,6 +220,7 @@ PIECES = [
 
 
 @settings(max_examples=400)
+@example("", ["advertise", "0x1802", "plus", "a", "name"])
 @given(
     st.sampled_from(["BLE", "wifi", "zigbee", "OOK", ""]),
     st.lists(
@@ -227,7 +229,7 @@ PIECES = [
 )
 def test_any_text_is_read_or_refused(protocol, pieces):
     try:
-        reading = read_request(" ".join([protocol, *pieces]))
+        reading, _ = read_job(" ".join([protocol, *pieces]))
     except Refusal as refusal:
         assert str(refusal)
     else:
