@@ -9,6 +9,14 @@ class InputError(RadioError, ValueError):
     """A file or an argument cannot be read."""
 
 
+class UnknownSampleRate(InputError):
+    """A capture does not say at which rate it was taken."""
+
+
+class UnknownSampleType(InputError):
+    """A capture does not say how its samples are stored."""
+
+
 class Refusal(RadioError, ValueError):
     """What was asked is forbidden, impossible or unclear."""
 

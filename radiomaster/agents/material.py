@@ -9,7 +9,7 @@ from radiomaster.bundle import CAPTURE
 from radiomaster.reader.excerpts import Excerpts
 from radiomaster.reader.routing import with_channels_as_carriers
 from radiophy.draft import Draft, Value
-from radiophy.errors import InputError, Question, Refusal
+from radiophy.errors import InputError, Question, Refusal, UnknownSampleRate, UnknownSampleType
 from radiophy.files.capture import open_capture
 from radiophy.files.pcap_reading import read_pcap
 from radiophy.model import brief
@@ -167,12 +167,10 @@ def _from_capture(text: str, path: Path, folder: Path) -> Requirements:
     asked.signal.values |= found.values
     try:
         bring_capture(asked, path, folder)
-    except InputError as error:
-        if "--format" in str(error):
-            types = ", ".join(_SAMPLE_TYPES)
-            raise Question(f"Which type are the samples of {path.name}: {types}?") from None
-        if "--rate" not in str(error):
-            raise
+    except UnknownSampleType:
+        types = ", ".join(_SAMPLE_TYPES)
+        raise Question(f"Which type are the samples of {path.name}: {types}?") from None
+    except UnknownSampleRate:
         if "sample_rate_hz" not in asked.setup:
             raise Question(
                 f"At which rate was {path.name} taken? Write: captured at 2 MS/s."

@@ -13,7 +13,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from radiophy.errors import InputError
+from radiophy.errors import InputError, UnknownSampleType
 from radiophy.files.recording import (
     PartType,
     Recording,
@@ -136,7 +136,7 @@ def recording_in(path: Path, arrays: Mapping[str, Array], stated: PartType | Non
     source = partial(_from_columns, columns)
     if len(columns) == 1 and _is_real(first) and math.prod(first.shape) == count:
         if stated is None or count % 2:
-            raise InputError(
+            raise UnknownSampleType(
                 f"{path} holds {count:,} real numbers. If they are I and Q in turn, say so with "
                 f"--format c{part_type.kind}{8 * part_type.itemsize}."
             )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from radiophy.errors import InputError
+from radiophy.errors import InputError, UnknownSampleRate
 from radiophy.files import arrays, sigmf
 from radiophy.files.columns import read_columns
 from radiophy.files.names import named_center_hz, named_rate_hz
@@ -163,7 +163,9 @@ def open_capture(
     rate_hz = named_rate_hz(path.name) if rate_hz is None else rate_hz
     if rate_hz is None:
         other_way = ", or put its .sigmf-meta beside it" * (path.suffix.lower() == ".sigmf-data")
-        raise InputError(f"{path} does not give its sample rate; state it with --rate{other_way}.")
+        raise UnknownSampleRate(
+            f"{path} does not give its sample rate; state it with --rate{other_way}."
+        )
     if not 1 <= rate_hz <= _FASTEST_HZ:
         raise InputError(
             f"{si(rate_hz, 'S/s')} is outside the limits of 1 S/s to {si(_FASTEST_HZ, 'S/s')}."

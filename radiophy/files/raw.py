@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from radiophy.errors import InputError
+from radiophy.errors import UnknownSampleType
 from radiophy.files.names import gqrx_tuning
 from radiophy.files.recording import (
     TYPE_NAMES,
@@ -37,13 +37,13 @@ def _named_type(path: Path) -> tuple[PartType, tuple[str, ...]]:
     if ending in TYPE_NAMES:
         part_type = part_type_of(ending)
         if part_type.kind != "f" and _reads_as_float32(path):
-            raise InputError(
+            raise UnknownSampleType(
                 f"{path} is named {ending}, but reads as float32; say which with --format "
                 f"cf32 or --format {ending}."
             )
         return part_type, ()
     if _reads_as_float32(path) is False:
-        raise InputError(
+        raise UnknownSampleType(
             f"The name of {path} gives no sample type, and as float32 it holds NaN or absurd "
             f"values; state the type with --format: {USUAL_TYPES}."
         )

@@ -126,7 +126,7 @@ def test_the_transmitter_matches_the_peer(vector):
 def test_ble_symbols_match_one_for_one(vector):
     shared("vectors")
     settings = link.BleSettings(**transmit_settings(vector))
-    symbols = link.air_symbols(bytes.fromhex(vector["frames_hex"][0]), settings)
+    symbols = link.joined_air_symbols([bytes.fromhex(vector["frames_hex"][0])], settings)
     packed = np.packbits(symbols, bitorder="little").tobytes()
     assert packed.hex() == vector["parameters"]["air_symbols_hex_lsb_first"]
 

@@ -94,10 +94,6 @@ def sync_symbols(access_address: int, mode: str) -> Bits:
     return to_bits(preamble + access_address.to_bytes(4, "little"))
 
 
-def air_symbols(octets: bytes, settings: BleSettings) -> Bits:
-    return joined_air_symbols([octets], settings)
-
-
 def joined_air_symbols(packets: Sequence[bytes], settings: BleSettings) -> Bits:
     """The symbols of each packet, end to end."""
     sync, mode = sync_symbols(settings.access_address, settings.mode), settings.mode
