@@ -43,7 +43,7 @@ def read_request(text: str, protocol: str | None = None) -> Reading:
     bind_by_pronouns(passage)
     bind_the_rest(passage)
     resolve(reading, collect(passage), passage)
-    refuse_unsupported(reading)
+    refuse_unsupported(reading, passage)
     place_stray_names(passage, reading)
     reading.doubts += Examiner(passage, reading).doubts()
     reading.doubts = reading.doubts or [*Accountant(passage, reading).doubts()]

@@ -8,14 +8,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from radiomaster.reader.items import Doubt, Item, Place, Weight
+from radiomaster.reader.items import NOTHING, Doubt, Item, Place, Weight
 from radiomaster.reader.names import chunk_at, looks_coined
 from radiomaster.reader.passage import Passage
 from radiomaster.reader.resolution import Reading
 from radiomaster.reader.scope import is_correction
 from radiomaster.reader.spelling import is_everyday
 from radiomaster.reader.stray_names import NAMED_BY, has_room_for_a_name
-from radiomaster.reader.syntax import is_in_class, written
+from radiomaster.reader.syntax import written
+from radiomaster.reader.vocabulary import is_in_class
 from radiophy.model import brief
 
 _CONTENT = {*NAMED_BY, "payload", "bytes", "switch"}
@@ -60,7 +61,8 @@ class Accountant:
     def _correction(self, mark: Item) -> Doubt | None:
         """After a setting, "no wait" must be followed by what takes its place."""
         passage = self.passage
-        if mark.is_a("instead") and not any(map(self._was_read, passage.clause_of(mark))):
+        is_idle = not any(map(self._was_read, passage.clause_of(mark)))
+        if mark.is_a("instead") and is_idle and self.reading.background:
             words = passage.context(mark)
             return Doubt(f"What does {brief(words)} change? Name the setting and its value.", words)
         is_a_plea = mark.text == "make it" and not passage.after(mark)
@@ -70,7 +72,9 @@ class Accountant:
             map(self._was_read, passage.near(mark, -1, 6))
         ):
             return None
-        first = passage.neighbour(mark, 1, *_PUNCTUATION, "correction", "interjection")
+        if mark.text == "wait" and passage.after(mark).is_a("determiner"):
+            return None
+        first = passage.neighbour(mark, 1, *_PUNCTUATION, "correction", "interjection", "negation")
         is_remark = first.place is Place.REMARK or first.is_a("pronoun", "preposition", "anaphor")
         is_remark |= passage.clause_has(first, "ruled out") if first else False
         following = [
@@ -118,7 +122,10 @@ class Accountant:
         rest = passage.after(word, "filler")
         last = passage.clause_of(word)[-1]
         is_cut_short = not rest and passage.before(word).is_word and last.text in (word.text, "be")
-        is_cut_short &= word.text != "no"
+        is_cut_short &= word.text != "no" and not any(
+            item.text == "if" or item.slot == "distance_m" for item in passage.clause_of(word)
+        )
+        is_cut_short &= not passage.before(word).is_cue
         denies_a_rank = rest.is_a("first", "last", "middle") and not rest.used
         is_doubled = rest.is_a("negation") and passage.after(rest).negated
         if not word.is_a("negation") or not (is_cut_short or denies_a_rank or is_doubled):
@@ -144,7 +151,13 @@ class Accountant:
     def _operator(self, item: Item) -> Doubt | None:
         """A word that works on a value, and was given none: "halve", "faster", "in capitals"."""
         passage = self.passage
-        if self._was_read(item) or item.weight <= Weight.ASIDE:
+        if self._was_read(item) or item.weight <= Weight.ASIDE or item.told:
+            return None
+        text = passage.before(item)
+        is_so_already = "capital" in item.text and text.dimension == "text" and text.value.isupper()
+        following = next((each for each in passage.near(item, 1, 4) if each.is_value), NOTHING)
+        is_another_field = item.text == "followed by" and following.role is not None
+        if is_so_already or is_another_field:
             return None
         is_spelled_out = passage.after(item, "pronoun").text == "to" and any(
             other.role for other in passage.near(item, 1, 3)
@@ -154,7 +167,11 @@ class Accountant:
         if item.is_a("reworks", "scales"):
             return self._which_value(item)
         if item.is_a(*_EXTREMES) and not item.is_a("ordinary"):
-            is_explained = self.has_a_rank or any(other.role for other in passage.clause_of(item))
+            is_explained = (
+                self.has_a_rank
+                or passage.qualifies_a_thing(item)
+                or any(other.role for other in passage.clause_of(item))
+            )
             return None if is_explained else self._which_value(item)
         if item.is_a("second", "third") and passage.after(item).is_value:
             return None  # It counts the members of a list.
@@ -176,11 +193,15 @@ class Accountant:
         slots = hints.get(self.passage.protocol, hints.get(None))
         if not slots or slots & self.reading.said or self._was_read(item):
             return None
-        is_waived = item.weight < Weight.STATED or self.passage.clause_has(item, "free")
+        is_waived = (
+            item.weight < Weight.STATED or item.told or self.passage.clause_has(item, "free")
+        )
         return None if is_waived else self._which_value(item)
 
     def _unknown(self, item: Item) -> Doubt | None:
         passage = self.passage
+        if item.told:
+            return None
         word = chunk_at(passage.text, item.start)
         if self._could_be_content(item, word):
             question = (
@@ -222,9 +243,10 @@ class Accountant:
         noun = passage.after(word, "modifier", *("article", "particle") * has_object)
         is_feature = before.text == "with" and not (after.is_setting or after.is_a("relative"))
         is_adverb = word.text.endswith("ly") and before.is_word and not before.is_a("turn")
+        is_linked = subject is not passage.before(word)  # Else they are one compound noun.
         is_adjective = any(
             _is_open_noun(other) or (other.is_a("packet") and is_participle)
-            for other in (subject, noun)
+            for other in (noun, *[subject] * is_linked)
         )
         return is_predicate or is_feature or is_adverb or is_adjective
 
@@ -254,8 +276,12 @@ class Accountant:
         is_acronym = re.fullmatch(r"[A-Z]{2,5}s?|[A-Za-z]{1,4}-?\d{3,}\w*", word)
         describes_a_thing = after.is_a("equipment", "label", "foreign") or before.is_a("label")
         is_a_topic = before.is_a("preposition") and before.text not in ("for", "as", "with")
+        is_a_topic |= item.text.endswith("ing") or before.spelled or before.is_unknown
+        is_name_shaped &= not before.is_a("copula")
         if is_name_shaped or (is_odd and not after and not is_a_topic):
             is_a_brand = not is_odd and before.is_a("determiner", "preposition")
             return not (is_acronym or describes_a_thing or is_a_brand or before.is_a("possessive"))
-        is_bare_noun = is_in_class(item.text, "noun") and not is_in_class(item.text, "verb")
+        is_bare_noun = is_in_class(item.text, "noun") and not (
+            is_in_class(item.text, "verb") or before.spelled
+        )
         return is_bare_noun and not after and (before.is_value or before.is_a("packet"))

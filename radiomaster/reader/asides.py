@@ -37,9 +37,14 @@ def _starts_with_equipment(passage: Passage, items: list[Item]) -> bool:
     return False
 
 
+def _follows_a_sum(passage: Passage, items: list[Item]) -> bool:
+    earlier = (item for item in passage.near(items[0], -1, 8) if item.sentence == items[0].sentence)
+    return _is_a_result(items) and any(item.is_a("difference", "scales") for item in earlier)
+
+
 def _is_about_others(passage: Passage, statement: Statement) -> bool:
     items = statement.items
-    is_gloss = any(item.is_a("gloss") for item in items[:2])
+    is_gloss = any(item.is_a("gloss") for item in items[:2]) and not _follows_a_sum(passage, items)
     return (
         statement.subject is Subject.EQUIPMENT
         or (is_gloss and not any(item.dimension == "hertz" for item in items))
@@ -77,7 +82,7 @@ def _weigh_tenses(items: list[Item], weight: Weight) -> Weight:
     is_past = has_request = has_denial = False
     for place, item in enumerate(items):
         is_dated = item.is_a("history") or (item.text == "before" and item is items[-1])
-        if item.is_a("moves"):
+        if item.is_a("moves") or (item.text == "moved" and any(i.text == "to" for i in items)):
             return weight  # "We moved from A to B last month" says what holds now.
         if item.is_a("request") and not is_past:
             weight, has_request = Weight.STATED, True
@@ -136,6 +141,18 @@ def _lighten_landmarks(passage: Passage, items: list[Item]) -> None:
             _lighten([other for other in phrase if other.is_setting], Weight.HISTORY)
 
 
+def _lighten_foreign_channels(passage: Passage, items: list[Item]) -> None:
+    """In a request for BLE, "Wi-Fi channel 1" is never the channel to send on."""
+    for item in items if passage.protocol else ():
+        is_another = item.is_a("modifier") and not {None, passage.protocol} & {*item.sense.terms}
+        cue = passage.after(item)
+        if is_another and item.sense.terms and cue.takes("channels"):
+            numbers = takewhile(
+                lambda other: other.dimension or other.is_a("and", "comma"), passage.near(cue, 1)
+            )
+            _lighten([cue, *numbers], Weight.HISTORY)
+
+
 def _is_a_result(items: list[Item]) -> bool:
     """A value by itself, as in ", so 56" and ", i.e. 300 TU"."""
     leads = ("comma", "turn", "gloss", "pointer", "open", "close", "filler", "separator")
@@ -146,7 +163,9 @@ def _is_a_result(items: list[Item]) -> bool:
 
 def _lighten_working(working: list[Item], result: list[Item]) -> None:
     """In "6 dB more, so 56" the sum only explains the value that follows it."""
-    operators = [n for n, item in enumerate(working) if item.is_a("relation", "scales")]
+    operators = [
+        n for n, item in enumerate(working) if item.is_a("relation", "scales", "difference")
+    ]
     if not (operators and _is_a_result(result)) or working[operators[0]].start > result[0].start:
         return
     is_announced = any(item.is_a("turn", "gloss") for item in result)
@@ -163,6 +182,7 @@ def weigh_asides(passage: Passage, statements: list[Statement]) -> None:
         starts_afresh = statement.items[0].is_a("stop", "turn", "assign")
         carried = _weigh(passage, statement, Weight.STATED if starts_afresh else carried)
         _lighten_landmarks(passage, statement.items)
+        _lighten_foreign_channels(passage, statement.items)
         reason = dropwhile(lambda item: not item.is_a("reason"), statement.items)
         _lighten([item for item in reason if item.is_setting], Weight.IMPLIED)
     worded = [each.items for each in statements if any(not i.is_a("comma") for i in each.items)]

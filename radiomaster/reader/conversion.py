@@ -102,6 +102,8 @@ def _rate(*dimensions: str) -> Converter:
         is_vague = item.cue is not None and item.cue.text == "rate"
         if is_vague and (("bits" in dimensions and _is_a_sample_rate(item)) or _is_a_carrier(item)):
             return None
+        if item.dimension == "number" and item.cue and item.cue.text == "sample":
+            return item.value if item.value >= 1e5 else None  # "Sample 3 of 5."
         if item.dimension == "number":
             return item.value * (1e6 if item.value < 1000 else 1)
         if item.dimension == "metres" and item.text.endswith(" m") and item.cue:  # A lower-case 4m.
@@ -146,7 +148,14 @@ def _measure(item: Item, role: Role) -> Any:
 
 _CONVERTERS: dict[str, Converter] = {
     "integer": _integer,
-    "channels": _integer,
+    "channels": lambda item, role: (
+        None
+        if item.cue
+        and item.cue.takes("carrier")
+        and item.dimension == "number"
+        and item.value > 200
+        else _integer(item, role)
+    ),
     "identifier": _identifier,
     "hex digits": _hex_digits,
     "uuids": _hex_digits,

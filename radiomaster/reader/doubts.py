@@ -8,8 +8,8 @@ from radiomaster.reader.passage import Passage
 from radiomaster.reader.resolution import Reading
 from radiomaster.reader.spelling import resembles_a_setting
 from radiomaster.reader.stray_names import THINGS
-from radiomaster.reader.syntax import is_in_class, written
-from radiomaster.reader.vocabulary import load_vocabulary
+from radiomaster.reader.syntax import written
+from radiomaster.reader.vocabulary import is_in_class, load_vocabulary
 from radiophy.model import brief
 from radiophy.registry import find_protocol
 
@@ -32,6 +32,7 @@ class Examiner:
             self._assignment,
             self._code,
             self._lost_carrier,
+            self._lost_unit,
         )
         yield from filter(None, (test(item) for item in self.passage.items for test in tests))
         yield from filter(None, map(self._open_cue, self.passage.items))
@@ -42,7 +43,7 @@ class Examiner:
         beside = (self.passage.before(item), self.passage.after(item))
         label = next((self.passage.words(word) for word in beside if word.is_unknown), "")
         question = f"What does {brief(words)} set{where}? Name the setting, or leave it out."
-        return Doubt(question, words, label=label)
+        return Doubt(question, words, label=label, can_wait=item.dimension == "number")
 
     def _could_be_the_channel(self, number: Item) -> bool:
         is_channel = number.value in find_protocol(self.reading.protocol).channels_hz
@@ -58,10 +59,12 @@ class Examiner:
             is_a_name = not self.passage.words(before).islower()
             return not is_a_slip and (is_a_name or number.place is not Place.WISH)
         link = self.passage.before(before)  # "Step 9 of 23", and "1 packet in 50".
-        is_a_total = (before.text == "of" and link.dimension == "background") or (
+        is_a_total = (before.text == "of" and link.dimension in ("background", "number")) or (
             before.text == "in" and link.is_a("packet") and self.passage.before(link).value == 1
         )
-        is_noun = before.is_a("ordinary") and is_in_class(before.text, "noun")
+        is_noun = is_in_class(before.text.rpartition(" ")[2], "noun") and (
+            before.is_a("ordinary") or before.sets("setup")
+        )
         return is_noun or is_a_total or before.is_a("equipment") or before.dimension == "background"
 
     def _counts_things(self, number: Item, after: Item) -> bool:
@@ -69,7 +72,7 @@ class Examiner:
         if number.place is not Place.WISH:
             is_a_noun = after.is_word and not after.is_a("and", "or")
             return number.spelled or is_a_noun or not self._could_be_the_channel(number)
-        if number.spelled and number.value == 1:
+        if number.spelled and (number.value == 1 or self.passage.before(number).is_a("article")):
             return True  # "One" is mostly a pronoun.
         noun = self.passage.after(number, "modifier")
         is_plural = written(self.passage, noun)[-1].endswith("s")
@@ -108,6 +111,14 @@ class Examiner:
         says_nothing = (item.dimension, item.value) == ("percent", 100) or (
             item.dimension in ("slots", "celsius", "volts") and not item.cue
         )
+        is_long_ago = item.dimension == "seconds" and item.value >= 60 and not item.cue
+        is_a_reading = self.passage.after(item).is_unknown or item.place is not Place.WISH
+        says_nothing |= (
+            item.dimension == "percent"
+            and not item.ordered
+            and (is_a_reading or item.told or item.bound is not None)
+        )
+        says_nothing |= is_long_ago and self.passage.before(item).text in ("in", "about")
         if item.role or item.used or not item.is_value or says_nothing:
             return None
         if item.dimension == "number" and self._numbers_something_else(item):
@@ -137,6 +148,16 @@ class Examiner:
             return None
         return Doubt(f"Is {item.text} the frequency? If so, write {item.text} MHz.", item.text)
 
+    def _lost_unit(self, item: Item) -> Doubt | None:
+        """After a count, as in "two times for second", a unit of time makes it a rate."""
+        count = next(
+            (each for each in self.passage.near(item, -1, 4) if each.slot == "count"), None
+        )
+        if item.text not in ("second", "sec", "minute") or not count or count.clause != item.clause:
+            return None
+        words = self.passage.words(count, item)
+        return Doubt(f"Is {brief(words)} a rate? If so, write it as: 5 per second.", words)
+
     def _code(self, item: Item) -> Doubt | None:
         """An unknown word that starts with a digit is a value in a form that was not read."""
         is_read = item.dimension or item.sense.protocols or item.sense.markers or item.used
@@ -144,6 +165,7 @@ class Examiner:
             return None
         before = self.passage.neighbour(item, -1, "and", "comma")
         is_labelled = before.is_unknown or before.is_a("label", "versioned", "equipment")
+        is_labelled |= item.told or item.place is Place.REMARK or is_in_class(before.text, "noun")
         return None if is_labelled or before.dimension == "background" else self._unexplained(item)
 
     def _channel_count(self, item: Item) -> Doubt | None:
@@ -230,7 +252,7 @@ class Examiner:
         """`key=value` is a setting, so its value must be understood."""
         is_flag = sign.text == "--"
         key = self.passage.neighbour(sign, 1 if is_flag else -1)
-        is_open = not (key.is_a("remark") or key.sense.terms or key.used)
+        is_open = not (key.is_a("remark", "equipment") or key.sense.terms or key.used)
         if not (sign.is_a("assign") and key and is_open) or key.weight < Weight.STATED:
             return None
         if sign.text == ":" and not (key.is_a("key") or key.is_cue):
@@ -255,12 +277,17 @@ class Examiner:
         is_qualified = any(item.is_a(*qualifiers) and not item.used for item in sentence)
         is_a_complaint = self.passage.after(cue, "copula").is_a("lament")  # "The SNR is poor."
         is_free = any(item.is_a("any", "free") for item in sentence) and not is_qualified
-        return is_free or is_a_complaint
+        return is_free or is_a_complaint or any(item.is_a("sensible") for item in sentence)
 
     def _open_cue(self, cue: Item) -> Doubt | None:
         """A setting was brought up, and nothing gave it a value."""
         passage = self.passage
-        is_a_remark = cue.weight < Weight.STATED and cue.place is Place.REMARK
+        is_a_remark = (cue.weight < Weight.STATED or cue.told) and cue.place is Place.REMARK
+        is_a_remark |= passage.qualifies_a_thing(cue) or (
+            cue.takes("mac")
+            and not any(i.dimension in ("mac", "hex") and not i.role for i in passage.items)
+            and cue.text.endswith((" by", " from", " to"))
+        )
         if cue.used or cue.negated or cue.of_others or cue.weight == Weight.HISTORY or is_a_remark:
             return None
         roles = [

@@ -9,7 +9,7 @@ from radiomaster.reader.items import NOTHING, Item, Place, Weight
 from radiomaster.reader.lists import extend_list, give_unit, next_in_list, unit_of
 from radiomaster.reader.passage import Passage
 from radiomaster.reader.scope import is_correction
-from radiomaster.reader.vocabulary import Role, load_vocabulary
+from radiomaster.reader.vocabulary import Role, is_in_class, load_vocabulary
 from radiophy.registry import find_protocol
 
 _NEEDS_A_CLEAR_SENSE = {
@@ -21,6 +21,8 @@ _ONLY_RATES = (5.5, 18, 24, 54)
 _LOOK_BACK = 60
 _HIGHEST_VERSION = 7
 _WANTS = ("needs", "requires", "wants", "expects", "likes")
+_STRONGEST_RECEIVED_DBM = -45
+_LONGEST_AIRTIME_S = 0.02
 _YEARS = range(2000, 2040)
 
 
@@ -127,6 +129,8 @@ def _channel_in_apposition(passage: Passage, number: Item) -> Role | None:
 def _guess_by_size(passage: Passage, number: Item) -> Role | None:
     """A bare number is a rate, a carrier or a channel, where its size and place allow."""
     before = passage.neighbour(number, -1, "article")
+    if before.is_word and before.is_unknown and is_in_class(before.text, "noun"):
+        return None  # "Month 18."
     is_tuned = any(
         other.cue and other.slot in ("channels", "frequencies_hz") and not other.negated
         for other in passage.items
@@ -154,7 +158,8 @@ def _guess_by_size(passage: Passage, number: Item) -> Role | None:
 def _role_of_number(passage: Passage, number: Item) -> Role | None:
     if _counts_packets(passage, number):
         return _default(passage, "events") if number.weight == Weight.STATED else None
-    if _is_a_determiner(passage, number):
+    is_named = passage.before(number).is_a("article") and number.place is Place.REMARK
+    if is_named or _is_a_determiner(passage, number):  # "Which of the 15."
         return None
     return (
         _channel_in_apposition(passage, number)
@@ -164,12 +169,16 @@ def _role_of_number(passage: Passage, number: Item) -> Role | None:
 
 
 def _far_cue(passage: Passage, item: Item) -> Role | None:
-    """Bytes may come long after the words that announce them."""
-    for cue in passage.near(item, -1, _LOOK_BACK):
-        roles = [role for role in cue.sense.roles_in(passage.protocol) if role.options.get("far")]
-        if roles and not cue.used:
-            item.cue, cue.used = cue, True
-            return roles[0]
+    """Bytes, or a field's value, may come long after the words that announce them."""
+    ahead = passage.near(item, 1, _LOOK_BACK // 3) if item.dimension == "hex" else ()
+    for cue in (*passage.near(item, -1, _LOOK_BACK), *ahead):
+        for role in cue.sense.roles_in(passage.protocol):
+            is_taken = any(other.slot == role.slot for other in passage.items)
+            is_open = not is_taken and not (cue.used and role.slot != "service_data")
+            if role.options.get("far") and is_open and convert(item, role) is not None:
+                item.cue, cue.used = cue, True
+                item.weight = max(item.weight, min(cue.weight, Weight.IMPLIED))
+                return role
     return None
 
 
@@ -207,6 +216,16 @@ def _is_labelled(passage: Passage, item: Item) -> bool:
     return label.is_a("label", "versioned") and (is_a_code or is_hours or label.is_a("foreign"))
 
 
+def _sizes_equipment(passage: Passage, hertz: Item) -> bool:
+    """As in "a 3 GHz spectrum analyser"."""
+    is_a_carrier = hertz.value in find_protocol(passage.protocol).channels_hz.values()
+    has_channels = bool(find_protocol(passage.protocol).channels_hz)
+    is_equipment = any(
+        item.is_a("equipment") and item.clause == hertz.clause for item in passage.near(hertz, 1, 2)
+    )
+    return has_channels and is_equipment and not hertz.cue and not is_a_carrier
+
+
 def _is_background(passage: Passage, item: Item) -> bool:
     before, after = passage.before(item), passage.after(item, "of")
     sizes_a_value = item.dimension == "octets" and after.takes("hex digits")  # "A 16-byte UUID."
@@ -220,6 +239,7 @@ def _is_background(passage: Passage, item: Item) -> bool:
         _is_labelled(passage, item)
         or is_a_section
         or sizes_a_value
+        or (item.dimension == "hertz" and _sizes_equipment(passage, item))
         or (item.dimension == "percent" and after.is_a("equipment", "article", "packet"))
         or after.is_a("foreign")
         or (is_some_time and item.weight <= Weight.ASIDE and not _speaks_of_packets(passage, item))
@@ -241,7 +261,44 @@ def _is_a_receivers(passage: Passage, level: Item) -> bool:
     return is_theirs and passage.words(verb or level).lower() in _WANTS
 
 
+def _kind_of_level(passage: Passage, level: Item) -> str | None:
+    """Where a figure in dBm is the level at a receiver, and not at the radio's port."""
+    if distance_of(passage, level):
+        return "dbm at a distance"
+    if _is_a_receivers(passage, level):
+        is_needed = passage.before(level, "floor", "article").text in ("need", "require")
+        return "dbm that is needed" if is_needed else "dbm at a distance"
+    dimensions = {item.dimension for item in passage.items}
+    has_a_pad = any(item.slot == "loss_db" for item in passage.items)
+    link = passage.after(level, "trailing")
+    place = passage.after(link, "determiner")
+    is_elsewhere = link.text in ("at", "into") and (place.is_unknown or place.is_a("equipment"))
+    is_of_a_receiver = any(item.is_a("equipment") for item in passage.sentence_around(level))
+    is_ours = any(item.sets("device") for item in passage.clause_of(level))
+    if has_a_pad and (is_elsewhere or (level.told and is_of_a_receiver and level.bound)):
+        return "dbm received"
+    if "metres" not in dimensions or level.value > _STRONGEST_RECEIVED_DBM or is_ours:
+        return "dbm received" if "metres" in dimensions and is_elsewhere else None
+    return "dbm at a distance" if level.bound or passage.has("tolerance") else "dbm that is needed"
+
+
+def _is_a_time_slot(passage: Passage, time: Item) -> bool:
+    """ "The sensor is awake for 2 ms, so use the slowest rate that finishes in that time."""
+    chooses_a_rate = any(
+        "rate_choice" in item.sense.terms.get(passage.protocol, ())
+        or (item.is_a("least", "most") and passage.clause_has(item, "relative"))
+        for item in passage.items
+    )
+    is_open = not any(item.slot == "max_airtime_s" for item in passage.items)
+    is_named = bool(time.cue) and time.slot != "duration_s"
+    is_short = time.dimension == "seconds" and time.value < _LONGEST_AIRTIME_S
+    return is_short and chooses_a_rate and is_open and not (is_named or time.negated)
+
+
 def _role_without_cue(passage: Passage, item: Item) -> Role | None:
+    is_corrected = any(is_correction(passage, other) for other in passage.near(item, -1, 8))
+    if is_corrected and item.dimension != "number" and (role := _inherited(passage, item)):
+        return role
     if _is_background(passage, item):
         item.dimension = "background"
         return None
@@ -249,18 +306,17 @@ def _role_without_cue(passage: Passage, item: Item) -> Role | None:
         return _role_of_number(passage, item)
     if role := _inherited(passage, item):
         return role
-    if item.dimension == "hex" and (role := _far_cue(passage, item)):
+    if item.dimension in ("hex", "dbm") and not item.bound and (role := _far_cue(passage, item)):
         return role
-    if item.dimension == "dbm" and distance_of(passage, item):
-        return _default(passage, "dbm at a distance")
-    if item.dimension == "dbm" and _is_a_receivers(passage, item):
-        is_needed = passage.before(item, "floor", "article").text in ("need", "require")
-        return _default(passage, "dbm that is needed" if is_needed else "dbm at a distance")
+    if item.dimension == "dbm" and (kind := _kind_of_level(passage, item)):
+        return _default(passage, kind)
     before = NOTHING if item.bound else passage.before(item, *HINGES)
     is_qualified = _qualifies(before) or _qualifies(passage.after(item, "of"))
     is_qualified |= passage.before(item).text == "by" and item.dimension == "db"  # A change.
     if is_qualified and _kind(item) in _NEEDS_A_CLEAR_SENSE:
         return None
+    if item.dimension == "hex" and len(item.value) == 32 and passage.before(item).is_a("packet"):
+        return _default(passage, "uuid") or _default(passage, "hex")
     if item.dimension == "uuid" and next_in_list(passage, item).dimension == "uuid":
         return _default(passage, "assigned number")
     role = _default(passage, _kind(item)) or _default(passage, item.dimension or "")
@@ -274,6 +330,8 @@ def bind_the_rest(passage: Passage) -> None:
         has_a_vague_cue = item.cue and item.cue.text in ("level", "power")
         if has_a_vague_cue and item.dimension == "dbm" and distance_of(passage, item):
             item.role = _default(passage, "dbm at a distance")
+        if _is_a_time_slot(passage, item) and (role := _default(passage, "time slot")):
+            item.role, item.weight, item.of_others = role, Weight.STATED, False
         if item.slot == "bytes":  # "Service data, UUID FCD2, bytes 40 02."
             item.role = _far_cue(passage, item) or item.role
         if item.is_value and not item.role:

@@ -48,6 +48,10 @@ class Item:
     place: Place = Place.WISH
     wished: bool = False
     """Its statement has a word such as "must" or "want"."""
+    told: bool = False
+    """Its statement tells of something, and neither asks nor gives a setting its value."""
+    ordered: bool = False
+    """Its statement is an order or a wish, and so more than a list."""
     negated: bool = False
     weight: Weight = Weight.STATED
     of_others: bool = False
@@ -55,6 +59,10 @@ class Item:
     bound: str | None = None
     """`ceiling` or `floor`."""
     strict: bool = False
+    is_faint: bool = False
+    """A name with no quotes that may be a word of the sentence, or may go on."""
+    question: str = ""
+    """What must be asked before this value is used."""
     used: bool = False
     """A marker or a cue that something has taken its meaning from."""
 

@@ -44,6 +44,8 @@ _NEEDS_A_VALUE = {
         "frequency offset 10 kHz",
     ),
 }
+_STUDIED = r"(?:fingerprint|estimat|measur|track|correct|compensat|calibrat)"
+"""An impairment before these is what is being studied."""
 _IMPAIRMENT = (
     r"(?:dirty(?: transmitter| tx)?|(?:rayleigh |rician )?fading|multipath|noise|impairments?)"
 )
@@ -87,7 +89,7 @@ def _ask_about_the_rest(words: Excerpts, readings: list[Reading]) -> None:
     """An impairment that is named and has no value would leave a clean signal verified."""
     said = {name for reading in readings for name in reading.draft.values}
     for pattern, (slots, example) in _NEEDS_A_VALUE.items():
-        named = words.find(rf"(?<!\bno )(?<!without )\b(?:{pattern})\b")
+        named = words.find(rf"(?<!\bno )(?<!without )(?<!-)\b(?:{pattern})\b(?![-_]| {_STUDIED})")
         if named and said.isdisjoint(slots):
             raise Question(f"Is {named[0]!r} to be put into the signal? If so, write: {example}.")
 

@@ -12,12 +12,16 @@ _SHORT_FLAGS = {"f": "freq", "g": "gain", "r": "sample-rate", "c": "channel"}
 _ADDRESS = r"\b(?:(?:\w\w:){5}\w\w|0x\w{4})\b"
 _CLEANUPS: list[tuple[str, Any]] = [
     (r"\r\n?", "\n"),
+    (r"(?<!\d)[½¾⅔⅚]", lambda share: {"½": "1/2", "¾": "3/4", "⅔": "2/3", "⅚": "5/6"}[share[0]]),
     (r"[\u00a0\u202f\u2009]", " "),
     (r"[\ufeff\u200b]|\*\*", ""),
     (r"(?<!\S)-([fgrc]) ?(?=-?\d)", lambda flag: f"--{_SHORT_FLAGS[flag[1]]} "),
     (r"(?<=[:;] )\([a-h]\) ", ""),  # A list within a sentence.
     (rf"({_ADDRESS}) ?(?:->|→|=>) ?(?={_ADDRESS})", r"from \1 to "),
     (r"(?i)\bi\. ?e\.,?", "ie"),
+    (r"(?<![\w.,])\d+ ?[x×*+] ?\d+ ?= ?(?=\d)", ""),  # The sum before its result.
+    (r"(?:^|(?<=\. ))\d\.\d [A-Z][a-z]+\. ", ""),  # A numbered heading.
+    (r"(?i)(?<=between )(wi-?fi|wlan) (\d+ and) \1 ", r"\1 channels \2 "),
     (r"\bw/o\b", "without"),
     (r"\bw/", "with "),
     (

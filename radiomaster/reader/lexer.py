@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from radiomaster.reader.spelling import known_form
-from radiomaster.reader.vocabulary import load_vocabulary
+from radiomaster.reader.vocabulary import Sense, load_vocabulary
 
 SEALED = "\ue000\ue001"
 """Quotation marks of our own, for text that may hold any of the usual ones."""
@@ -38,7 +38,8 @@ _PATTERNS = {
     # A time of day, a date, a phone number, or a reference such as WLAN-5745 or 802.11-2020.
     "reference": r"\d?\d:\d\d(?!\d)|\d{4}-\d\d-\d\d|\d\d?/\d\d?/20\d\d|20\d\d/\d+"
     r"|usb:[\d.]+|(?<=\d)-(?:19|20)\d\d\b|\S{1,64}@\S{1,255}\.\w+|(?:\d{1,3}\.){3}\d+"
-    r"|\+\d{1,3}(?: \(?\d{1,4}\)?){3,}",
+    r"|\+\d{1,3}(?: \(?\d{1,4}\)?){3,}|[£$€¥] ?\d[\d,.]*(?<=\d)",
+    "code": r"(?-i:[A-Z][A-Za-z]+(?:-[A-Z][A-Za-z]*)+-\d+)(?![\w.]?\w)",
     "fraction": r"(?<![\d/.])(?:[1235]/[2346]|4/[5-8])(?![\d/]|\.\d)",
     "grouped": r"\d{1,3}(?:[,_']\d{3})+(?![\d,]\d|\d|\s*g)(?:\.\d+)?"
     r"|(?:\d{1,2}(?: \d{3}){2,3}|[25] [0-8]\d\d|\d\d? 000)(?= ?(?:[km]?hz|k?s/s|k?sps|sam))",
@@ -72,6 +73,11 @@ def _is_cue(word: str) -> bool:
     return bool(sense and sense.roles)
 
 
+def _takes_a_number(word: str) -> bool:
+    sense = load_vocabulary().senses.get((word,), Sense())
+    return any(role.takes in ("channels", "integer", "db") for role in sense.roles)
+
+
 @cache
 def _unit_beginnings() -> set[str]:
     return {phrase[0] for phrase in load_vocabulary().units} - {"a", "per", "time"}
@@ -85,6 +91,8 @@ def _split_number(match: re.Match[str], start: int) -> list[Token]:
             Token("word", unit, start, start),
             Token("number", match[2], start, start + match.end()),
         ]
+    if match[1] == "C":  # ESP32-C3.
+        return []
     is_a_code = len(match[2]) > 2 and (len(cue) == 1 or re.fullmatch(r"[A-Z]{2}\d{4}", match[0]))
     if (cue and not _is_cue(cue)) or is_a_code or (unit and unit not in _unit_beginnings()):
         return []
@@ -105,7 +113,9 @@ def _split_humps(chunk: str, start: int) -> list[Token]:
         Token("word", hump[0].lower(), start + hump.start(), start + hump.end())
         for hump in re.finditer(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", chunk)
     ]
-    return humps if all(hump.text in words for hump in humps) else []
+    senses = load_vocabulary().senses
+    is_english = any("plain" in senses.get((hump.text,), Sense()).markers for hump in humps[:2])
+    return humps if all(hump.text in words for hump in humps) and not is_english else []
 
 
 def _split_chunk(chunk: str, start: int) -> list[Token]:
@@ -171,6 +181,13 @@ def _pieces(match: re.Match[str], text: str) -> Iterator[Token]:
             yield Token("number", re.sub("[,_' ]", "", piece), *span)
         case "comma" | "exponent":
             yield Token("number", piece.replace(",", ".").lower(), *span)
+        case "code":  # REQ-TX-03 is a name, and BLE-CH-37 a setting.
+            words = piece.lower().split("-")
+            is_read = _takes_a_number(words[-2]) or (*words[-2:],) in load_vocabulary().senses
+            is_read |= (*words[-3:],) in load_vocabulary().senses
+            parts = re.finditer(r"\w+", piece) if is_read else ()
+            yield from (t for part in parts for t in _split_chunk(part[0], span[0] + part.start()))
+            yield from [Token("word", piece.lower(), *span)] * (not is_read)
         case "fraction":
             yield Token("word", piece, *span)
         case "mark":

@@ -65,7 +65,8 @@ def _unit_at_end(passage: Passage, item: Item) -> None:
     last = next_in_list(passage, item)
     if last.dimension == "text" or not (unit := unit_of(last)):
         return
-    is_carrier = unit[0] == "hertz" and last.value > 2e8
+    cue = passage.before(item)
+    is_carrier = unit[0] == "hertz" and last.value > 2e8 and not cue.takes("integer", "db")
     is_a_range = item.bound and not passage.is_beside(item, 1, "comma")
     if is_a_range or (is_carrier and 0.3 < item.value * unit[1] / last.value < 3):
         item.text += f" {last.text.partition(' ')[2]}"

@@ -10,7 +10,7 @@ from radiomaster.reader.conversion import LIST_KINDS, convert
 from radiomaster.reader.implicit import distance_of
 from radiomaster.reader.items import Item, Mention, Place, Weight
 from radiomaster.reader.passage import Passage
-from radiomaster.reader.ranks import all_but, chosen, ranked
+from radiomaster.reader.ranks import all_but, between_landmarks, chosen, ranked, the_others
 from radiomaster.reader.vocabulary import Role
 from radiophy.errors import Question
 from radiophy.model import brief
@@ -20,7 +20,8 @@ _PAST_A_DISTANCE = ("beyond", "past", "further than", "farther than")
 
 
 def _refuse_foreign(passage: Passage, item: Item, words: str) -> None:
-    if item.weight == Weight.STATED and item.place is not Place.REMARK and not item.negated:
+    is_aside = item.told or item.place is Place.REMARK or passage.qualifies_a_thing(item)
+    if item.weight == Weight.STATED and not (is_aside or item.negated):
         title = find_protocol(passage.protocol).title
         raise Question(
             f"{brief(words)} is not a {title} setting. Is it part of the signal? If not, "
@@ -146,10 +147,11 @@ def _list_of(item: Item) -> object:
 
 
 def collect(passage: Passage) -> list[Mention]:
-    mentions = [mention for item in passage.items for mention in _from_term(passage, item)]
+    mentions = [*between_landmarks(passage)]
+    mentions += [mention for item in passage.items for mention in _from_term(passage, item)]
     for _, members in groupby((item for item in passage.items if item.role), key=_list_of):
         mentions += _from_values(passage, list(members))
     return sorted(
-        [*mentions, *ranked(passage), *chosen(passage), *all_but(passage)],
+        [*mentions, *ranked(passage), *chosen(passage), *all_but(passage), *the_others(passage)],
         key=lambda mention: mention.item.start,
     )

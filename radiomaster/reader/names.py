@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from radiomaster.reader.items import Item
 from radiomaster.reader.lexer import Token
 from radiomaster.reader.quantities import longest, read_quantity
-from radiomaster.reader.vocabulary import Sense, load_vocabulary
-from radiophy.errors import Question
+from radiomaster.reader.spelling import is_everyday
+from radiomaster.reader.vocabulary import Sense, is_in_class, load_vocabulary
 
 _CHUNK = re.compile(r"[^\s,;|]*[^\s,;|.:!?)]\)?")
 _ADJECTIVE = re.compile(r"[a-z]{3,}(?:ed|ing|ble|ant|ent|ly|ic|que|ive|ous|ary)")
@@ -25,6 +25,8 @@ _STRUCTURE = {
 _NOUNS = {"equipment", "label", "ordinary", "packet", "foreign", "victim", "ours", "part"}
 _JOINED = re.compile(r" (?:of|de|du|von|van)(?: the)? [A-Z][a-z]")
 _TITLES = ("St", "Mr", "Mrs", "Dr", "Prof", "Mt", "No")
+_LINKS = ("of", "the", "a", "an")
+"""After these, a plain word is more likely the sentence's than a name."""
 _ANNOUNCING = ("prob", "req", "resp", "beacon", "look", "search", "ask")
 
 
@@ -108,6 +110,8 @@ def _continues(name: str, word: _Word, is_repeated: bool, is_shouted: bool) -> b
     is_grammar = bool(word.begins_with.roles or word.begins_with.markers - _NOUNS or word.quantity)
     if word.token.kind == "number":
         return None if is_plain else True
+    if f"{name} {word.text}".lower() == "hello world":
+        return True
     if word.text[0].islower():
         return False if is_grammar or (word.is_a("ordinary") and not is_plain) else None
     if is_shouted and word.text.isalpha():  # Capitals then tell nothing.
@@ -123,7 +127,8 @@ def _continues(name: str, word: _Word, is_repeated: bool, is_shouted: bool) -> b
     return None if is_plain or is_small_word or may_be_a_cue else True
 
 
-def _end_of_name(text: str, tokens: Sequence[Token], at: int, end: int) -> int:
+def _end_of_name(text: str, tokens: Sequence[Token], at: int, end: int) -> tuple[int, bool]:
+    """Where it ends, and whether that is sure."""
     start = tokens[at].start
     is_shouted = text[max(start - 6, 0) : start + 40].isupper()
     for index in range(at + 1, len(tokens)):
@@ -132,24 +137,25 @@ def _end_of_name(text: str, tokens: Sequence[Token], at: int, end: int) -> int:
         word = _Word(text, tokens, index)
         is_a_title = text[start:end] in _TITLES and re.match(r"\. [A-Z]", text[end : end + 3])
         if is_a_title or (text[start].isupper() and _JOINED.match(text, end)):
-            raise Question(f"Does the name end after {text[start:end]!r}? Put it in quotes.")
+            return end, False
         if text[end : word.start] != " " or not word.text:
             break
         is_repeated = bool(word.slots) and _is_repeated(tokens, at, word)
         continues = _continues(text[start:end], word, is_repeated, is_shouted)
         if continues is None:
-            raise Question(f"Does the name end after {text[start:end]!r}? Put it in quotes.")
+            return end, False
         if not continues:
             break
         end = word.end
-    return end
+    return end, True
 
 
 def _end_of_line(text: str, start: int) -> int | None:
-    """Where the value ends, if the request has one setting to a line."""
-    line_start = text.rfind("\n", 0, start) + 1
-    line = text[line_start:].partition("\n")[0]
-    if "\n" not in text.strip() or len(re.findall(r"[:=,;(#|]|\. ", line)) != 1:
+    """Where the value ends, if the request has one setting to a line, or between semicolons."""
+    joint = ";" if len(re.findall(r"; ?\w+ ?=", text)) > 1 else "\n"
+    line_start = text.rfind(joint, 0, start) + 1
+    line = text[line_start:].partition(joint)[0]
+    if joint not in text.strip() or len(re.findall(r"[:=,;(#|\n]|\. ", line)) != 1:
         return None
     end = line_start + len(line.rstrip())
     return end - (text[end - 1] == "." and " " not in text[start:end])
@@ -195,13 +201,28 @@ def read_name(
     is_a_size = word.quantity and word.quantity.dimension == "background"
     if is_a_remark or (is_a_size and word.quantity and word.quantity.end > word.end):
         return None  # "The name must be complete", or "the 15 characters".
+    if cue[0] in ("has", "have", "need") and cue[-1] == "to" and name.islower():
+        return None  # "The SSID has to encode the run."
+    if word.sense.roles and word.text.upper() in ("SSID", "NAME") and word.following:
+        return None  # "A beacon for it: SSID Lab."
+    is_a_compound = cue[0] in ("the", "a", "our") and cue[-1] in ("string", "text", "message")
+    if is_a_compound and is_in_class(name, "noun") and not word.closes_phrase:
+        return None  # "The string parser test."
+    if cue[-1] == "of" and name.islower() and name.endswith("ing"):
+        return None
     if cue[-1] in ("the", "a", "an") and word.slots:
         return None  # "Name the BLE advertiser".
     if loose and not assigned and not _stands_out(word, cue):
         return None
-    if is_predicate and not assigned and _ADJECTIVE.fullmatch(name):
-        raise Question(f"Is {name!r} the name itself? If so, put it in quotes.")
     # Where the sentence goes on, the mark is the name's.
     end = word.end + bool(re.match(r"[!?] [a-z]", text[word.end : word.end + 3]))
-    end = (assigned and _end_of_line(text, start)) or _end_of_name(text, tokens, at, end)
-    return Item(text[start:end], start, end, dimension="text", value=text[start:end])
+    line_end = assigned and _end_of_line(text, start)
+    end, is_sure = (line_end, True) if line_end else _end_of_name(text, tokens, at, end)
+    item = Item(text[start:end], start, end, dimension="text", value=text[start:end])
+    is_a_word = name.isalpha() and name.islower() and not assigned
+    item.is_faint = is_a_word and (not is_sure or is_everyday(name) or cue[-1] in _LINKS)
+    if not is_sure:
+        item.question = f"Does the name end after {item.text!r}? Put it in quotes."
+    elif is_a_word and (cue[-1] in _LINKS or (is_predicate and _ADJECTIVE.fullmatch(name))):
+        item.question = f"Is {name!r} the name itself? If so, put it in quotes."
+    return item

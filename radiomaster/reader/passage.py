@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from radiomaster.reader.items import NOTHING, Item
+from radiomaster.reader.vocabulary import load_vocabulary
 from radiophy.errors import Refusal
 
 _WINDOW = 16
@@ -95,6 +96,19 @@ class Passage:
         """The neighbour after it, within its clause."""
         other = self.neighbour(item, 1, *passed)
         return other if other.clause == item.clause else NOTHING
+
+    def qualifies_a_thing(self, item: Item) -> bool:
+        """As in "the cadence sensor" and "our 3 GHz spectrum analyser"."""
+        noun = self.after(item)
+        classes = load_vocabulary().classes_of(noun.text)
+        is_a_noun = (noun.is_unknown and "other" not in classes and classes != {"verb"}) or (
+            noun.is_a("equipment", "label", "foreign") and not (noun.is_cue or noun.is_a("part"))
+        )
+        is_led = any(
+            other.is_a("determiner", "preposition") and other.clause == item.clause
+            for other in self.near(item, -1, 2)
+        )
+        return is_a_noun and is_led
 
     def is_beside(self, item: Item, step: int, *markers: str) -> bool:
         return self.neighbour(item, step).is_a(*markers)

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 
 from radiomaster.reader.items import Doubt, Item, Weight
 from radiomaster.reader.passage import Passage
-from radiomaster.reader.syntax import is_in_class, written
+from radiomaster.reader.syntax import written
+from radiomaster.reader.vocabulary import is_in_class
 from radiophy.model import brief
 
 _WORDS = """

@@ -118,6 +118,19 @@ def _is_a_key(tokens: Sequence[Token], at: int) -> bool:
         return False
     word, following = tokens[at].text, tokens[at + 1]
     has_number = following.kind == "number" and word in ("min", "g")
+    has_number |= (
+        word == "min"
+        and following.start == tokens[at].end + 1
+        and following.text
+        in (
+            "output",
+            "power",
+            "gain",
+            "tx",
+            "level",
+            "dbm",
+        )
+    )
     is_a_cue = bool(load_vocabulary().senses.get((word,), Sense()).roles)
     return has_number or following.text == "=" or (is_a_cue and following.text in ("power", "gain"))
 

@@ -5,9 +5,10 @@ from typing import Any
 
 from radiomaster.reader.items import Item, Mention, Weight
 from radiomaster.reader.passage import Passage
-from radiomaster.reader.vocabulary import Role
+from radiomaster.reader.vocabulary import Role, load_vocabulary
 from radiophy.errors import Question
 from radiophy.model import brief
+from radiophy.registry import find_protocol
 
 _PLACES = {"first": 0, "second": 1, "third": 2, "last": -1}
 _RANKS = (*_PLACES, "middle", "outer", "all")
@@ -85,6 +86,38 @@ def all_but(passage: Passage) -> Iterator[Mention]:
             yield Mention("channels", tuple(among), words, item.cue, Weight.IMPLIED)
 
 
+def the_others(passage: Passage) -> Iterator[Mention]:
+    """ "Skip 37, and use the other two", with no word for channels."""
+    for item in passage.items:
+        if item.is_a("remaining") and not item.used and not passage.after(item).is_word:
+            roles = load_vocabulary().senses["channel",].roles_in(passage.protocol)
+            among, item.used = _option(roles, "among") or [], True
+            left = _remaining(passage, item, among)
+            yield Mention("channels", left, passage.words(item), item, item.weight)
+
+
+def between_landmarks(passage: Passage) -> Iterator[Mention]:
+    """ "The channel between Wi-Fi 1 and 6" is the usual one nearest to their middle."""
+    ours = find_protocol(passage.protocol) if passage.protocol else None
+    for item in passage.items:
+        name = passage.after(item, "article")
+        owners = [each for each in name.sense.terms if each not in (None, passage.protocol)]
+        if not (ours and item.text == "between" and name.is_a("modifier") and owners):
+            continue
+        theirs = find_protocol(owners[0]).channels_hz
+        ends = [each for each in passage.near(name, 1, 6) if each.dimension == "number"]
+        if len(ends) != 2 or not all(end.value in theirs for end in ends):
+            continue
+        low, high = sorted(theirs[end.value] for end in ends)
+        inside = [each for each in ours.usual_channels if low < ours.channels_hz[each] < high]
+        for end in ends:
+            end.role, end.dimension = None, "background"
+        if inside:
+            best = min(inside, key=lambda each: abs(2 * ours.channels_hz[each] - low - high))
+            item.used = True
+            yield Mention("channels", (best,), passage.words(item, *ends), item, Weight.IMPLIED)
+
+
 def _words_about(passage: Passage, cue: Item) -> list[Item]:
     """Its clause, and the next if that speaks of it: "as for the preamble, make it short"."""
     ahead = [item for item in passage.near(cue, 1, 5) if item.sentence == cue.sentence]
@@ -127,7 +160,7 @@ def _ranked_by(passage: Passage, item: Item, cue: Item) -> list[Mention]:
     roles, words = cue.sense.roles_in(passage.protocol), passage.words(item, cue)
     weight = min(item.weight, Weight.IMPLIED)
     describes_cue = cue.start > item.start or passage.is_beside(item, -1, "assign", "copula")
-    describes_cue |= passage.before(item, "article").text in (
+    describes_cue |= passage.before(item, "article", "intensifier").text in (
         "in",
         "at",
         "has",
@@ -143,6 +176,7 @@ def _ranked_by(passage: Passage, item: Item, cue: Item) -> list[Mention]:
 def ranked(passage: Passage) -> Iterator[Mention]:
     for item in passage.items:
         is_theirs = item.is_a("all") and item.weight <= Weight.ASIDE
+        is_theirs |= item.is_a("outer") and passage.qualifies_a_thing(item)  # "The edge test."
         if item.used or is_theirs or not (item.is_a(*_RANKS) or _extreme(passage, item)):
             continue
         noun = passage.after(item)  # "The rate for the shortest frame" is not the least rate.

@@ -44,6 +44,8 @@ _OURS_ALONE = (
     "payload_length",
 )
 """Said of other equipment, these are no wish about the signal."""
+_NEVER_IN_PASSING = ("unsupported_setting", "duty_cycle")
+_ADDED = ("fading", "fades", "noisy", "dirty_transmitter")
 _EITHER_WAY = ("period_s", "gain_db", "power_dbm")
 """Said of other equipment, these may be."""
 _SHARED = ("channels", "frequencies_hz", "ssid", "name", "connectable", "scannable")
@@ -105,7 +107,10 @@ def _choose(slot: str, mentions: list[Mention], passage: Passage) -> Mention:
     corrected = [
         place + 1 for place, pair in enumerate(pairwise(mentions)) if _corrects(marks, *pair)
     ]
-    chosen, *rest = mentions[max(corrected, default=0) :]
+    mentions = mentions[max(corrected, default=0) :]
+    if slot not in _COMBINED:  # "The X310 is booked, so use the B210."
+        mentions = [mention for mention in mentions if not mention.item.told] or mentions
+    chosen, *rest = mentions
     for later in rest:
         if slot in _COMBINED and later.item is not chosen.item:
             combine: Any = _COMBINED[slot]
@@ -185,17 +190,32 @@ class _Resolver:
         if mention.negated:
             return False
         rivals = [each for each in self._rivals(mention) if each.slot != mention.slot]
-        is_aside = mention.weight <= Weight.ASIDE
+        item = mention.item
+        is_loose = item.told or (mention.weight == Weight.IMPLIED and not item.dimension)
+        is_aside = mention.weight <= Weight.ASIDE or (
+            is_loose and any(each.weight == Weight.STATED and not each.item.told for each in rivals)
+        )
         is_corrected = any(
             each.item.start > mention.item.start and _follows_correction(self.passage, each.item)
             for each in rivals
         )
         return bool(rivals) and (is_aside or is_corrected)
 
+    def _is_a_stray_carrier(self, mention: Mention) -> bool:
+        """Beside a channel, a frequency that is no channel's is something else's: a clock's."""
+        channels_hz = find_protocol(self.reading.protocol).channels_hz.values()
+        if mention.slot != "frequencies_hz" or set(mention.value) <= set(channels_hz):
+            return False
+        is_tuned = any(each.weight == Weight.STATED for each in self._rivals(mention))
+        is_in_brackets = self.passage.clause_of(mention.item)[0].is_a("open")
+        return is_tuned and bool(channels_hz) and is_in_brackets and not mention.item.cue
+
     def _is_out_of_place(self, mention: Mention) -> bool:
         """A remark's value that this protocol could not have, such as a UART's 19200 baud."""
         item, protocol = mention.item, find_protocol(self.reading.protocol)
         is_a_remark = item.of_others or (item.place is Place.REMARK and item.weight < Weight.STATED)
+        if item.is_faint and (item.told or item.place is not Place.WISH) and item.question:
+            return True
         if not (is_a_remark and protocol.channels_hz) or self.passage.has("same"):
             return False
         match mention.slot:
@@ -206,7 +226,9 @@ class _Resolver:
             case "bit_rate_bps":
                 is_usual = _USUAL_BIT_RATES[0] <= mention.value <= _USUAL_BIT_RATES[1]
                 return "baud" in item.text or not is_usual
-        return mention.slot == "unsupported_setting"
+        return mention.slot in _NEVER_IN_PASSING or not (
+            item.dimension or mention.slot not in _ADDED
+        )
 
     def _may_be_unwanted(self, mention: Mention) -> bool:
         """As after "the client chokes on OFDM", or before "send it somewhere else"."""
@@ -221,7 +243,8 @@ class _Resolver:
         passage, last = self.passage, live[-1]
         is_theirs = all(mention.item.of_others for mention in live)
         points_back = passage.has("same")
-        if all(self._is_out_of_place(mention) for mention in live):
+        is_a_reading = slot in ("battery_mv", "temperature_c") and not passage.has("telemetry")
+        if is_a_reading or all(self._is_out_of_place(mention) for mention in live):
             return True
         if is_theirs and slot in ("device", "driver"):
             return passage.clause_has(last.item, "listening")
@@ -266,6 +289,16 @@ class _Resolver:
             if is_later and self.passage.before(denial.item).text == "no":
                 raise Question(f"Is it {brief(chosen.words)}, or {brief(denial.words)}?")
 
+    def _doubt_idle_correction(self, chosen: Mention, live: list[Mention]) -> None:
+        """In "60, sorry, 60 is for the big box", what takes its place was not read."""
+        is_repeated = any(each.value == chosen.value and each is not chosen for each in live[:-1])
+        is_open = chosen.item.dimension is not None and any(
+            item.dimension == chosen.item.dimension and not (item.role or item.spelled)
+            for item in self.passage.near(chosen.item, 1)
+        )
+        if is_repeated and is_open and _follows_correction(self.passage, chosen.item):
+            raise Question(f"What takes the place of {brief(chosen.words)}? Name the setting.")
+
     def _doubt_spare_text(self, chosen: Mention, live: list[Mention]) -> None:
         """Quoted text that would be passed over may be the real name."""
         for other in live:
@@ -304,6 +337,7 @@ class _Resolver:
         live = [left for each in said if not each.negated and (left := _without(each, denials))]
         if slot in _COMBINED:  # Limits and losses hold whoever they are said of.
             live = [replace(m, weight=Weight.STATED if m.weight else m.weight) for m in live]
+        live = [each for each in live if not each.item.is_faint] or live
         if not live:
             self._exclude(slot, denials)
         elif self._is_background(slot, live, max(mention.weight for mention in live)):
@@ -314,6 +348,9 @@ class _Resolver:
             heaviest = [each for each in live if each.weight == weight or self._rises(each, first)]
             chosen = _choose(slot, heaviest or live, self.passage)
             self._doubt_denials(chosen, denials)
+            self._doubt_idle_correction(chosen, live)
+            if chosen.item.question:
+                raise Question(chosen.item.question)
             self._doubt_spare_text(chosen, live)
             reading.draft.ask(slot, chosen.value, chosen.words)
             lighter = (each for each in live if each.weight < weight and each.item.dimension)
@@ -322,7 +359,7 @@ class _Resolver:
     def resolve(self) -> None:
         by_slot: dict[str, list[Mention]] = defaultdict(list)
         for mention in self.mentions:
-            if not self._gives_way(mention):
+            if not (self._gives_way(mention) or self._is_a_stray_carrier(mention)):
                 by_slot[mention.slot].append(mention)
         for slot, said in by_slot.items():
             self._settle(slot, said)

@@ -1,5 +1,6 @@
 """Groups tokens into items: known phrases, quantities and literals."""
 
+import re
 from contextlib import nullcontext, suppress
 from itertools import takewhile
 
@@ -13,7 +14,20 @@ from radiophy.errors import Question
 
 _TEXT_KINDS = ("text", "text bytes")
 _LITERAL_KINDS = (*_TEXT_KINDS, "bytes", "identifier", "hex digits", "uuids")
-_WISHES = {"need", "want", "send", "transmit", "make"}
+_REPORTS = {
+    "need",
+    "want",
+    "send",
+    "transmit",
+    "make",
+    "say",
+    "said",
+    "ask",
+    "asked",
+    "wrote",
+    "read",
+}
+"""After these, a quotation may be the request itself."""
 _MOST_FILLERS = 6
 _PASSED_OVER = {"filler", "before a name", "as text", "as hex"}
 _MARKS = {",": {"comma"}, "\n": {"stop"}}
@@ -99,12 +113,21 @@ class Scanner:
         kinds = self._awaited_kinds()
         if kinds and not kinds & {*_TEXT_KINDS, "bytes"} and any(t.kind != "word" for t in inner):
             return True
-        if self._awaits_a_name():
+        if self._awaits_a_name() and not last.text.endswith("for"):
             return False
         if last.text in ("say", "read", "state") and self._holds_a_setting(inner):
             return True  # The worksheet says "gain: 15 dB".
-        if _WISHES & {*last.text.split()} and len(inner) > 3 and not kinds:
-            return any(map(self._names_a_protocol, inner))  # They quote the request itself.
+        is_reported = _REPORTS & {word for item in self.items[-2:] for word in item.text.split()}
+        is_all_there_is = not any(item.sense.terms or item.is_a("packet") for item in self.items)
+        if is_reported and len(inner) > 3 and not kinds - {"seconds", "mac", "text"}:
+            has_packets = any(self.vocabulary.has_marker(t.text, "packet") for t in inner)
+            is_a_request = any(map(self._names_a_protocol, inner)) or has_packets
+            if (
+                is_a_request
+                and (is_all_there_is or last.is_a("request"))
+                and not last.takes("bytes")
+            ):
+                return True
         sense, length = longest(self.vocabulary.senses, inner, 0)
         is_value = len(inner) == 1 and inner[0].kind in ("mac", "uuid", "url")
         is_assigned = last.is_a("assign") and any(item.is_a("key") for item in self.items[-2:-1])
@@ -112,7 +135,9 @@ class Scanner:
 
     def _next_item(self) -> Item:
         token = self.tokens[self.at]
-        if token.kind != "mac" and (run := read_byte_run(self.text, self.tokens, self.at, 4)):
+        run = token.kind != "mac" and read_byte_run(self.text, self.tokens, self.at, 3)
+        is_mixed = run and re.search(r"\d[a-f]|[a-f]\d", " ".join(re.findall("..", run.value)))
+        if run and (len(run.value) > 6 or is_mixed):
             return run
         if token.kind not in ("word", "number", "mark"):
             dimension = {"quote": "text", "reference": "background"}.get(token.kind, token.kind)
@@ -155,6 +180,8 @@ class Scanner:
         for _ in range(_MOST_FILLERS):
             if at >= len(self.tokens) or self.tokens[at].text == "--":
                 return
+            if self.tokens[at].kind == "quote" and cue.text.endswith("ask for"):
+                return  # It may be the request itself.
             sense, length = longest(self.vocabulary.senses, self.tokens, at)
             markers = sense.markers if sense else set()
             if markers & {"assign", "separator"} or (

@@ -124,7 +124,13 @@ def _apply_negation(passage: Passage, negation: Item, rest: list[Item]) -> None:
 
 def _rule_out(passage: Passage, clause: list[Item], index: int) -> None:
     """ "Channels 1 and 6 are busy", and "qos = false"."""
-    said = [item for item in clause[max(index - _NEGATION_REACH, 0) : index] if item.is_setting]
+    subject = takewhile(
+        lambda item: not item.is_a("reason", "assign", "ours"),
+        clause[:index][::-1][:_NEGATION_REACH],
+    )
+    said = [item for item in subject if item.is_setting][::-1]
+    if clause[index].is_a("off") or not said:
+        said = said or [i for i in clause[max(index - 2, 0) : index] if i.is_setting]
     if passage.after(clause[index]).text == "on":  # "Wi-Fi is busy on channel 1."
         said += [item for item in clause[index + 1 : index + 4] if item.dimension]
         for item in clause:
@@ -136,6 +142,39 @@ def _rule_out(passage: Passage, clause: list[Item], index: int) -> None:
         earlier = passage.before(joint)
         is_listed = joint.is_a("and", "comma") and earlier.dimension == item.dimension == "number"
         item = earlier if is_listed else NOTHING
+
+
+def _rule_out_by_pronoun(passage: Passage, negation: Item) -> None:
+    """ "Channel 37 has a spur, so skip it."""
+    pronoun = passage.after(negation)
+    if (
+        not (negation.is_a("shuns") and pronoun.is_a("anaphor"))
+        or passage.after(pronoun).is_setting
+    ):
+        return
+    earlier = (item for item in passage.near(negation, -1, 20) if item.dimension == "number")
+    number = next(earlier, NOTHING)
+    if not number.ordered and number.sentence == negation.sentence:
+        number.negated = negation.used = True
+        number.weight = Weight.STATED
+
+
+def _leave_out(passage: Passage, clause: list[Item], index: int) -> None:
+    """ "Leave 38 out."""
+    rest = clause[index + 1 : index + 6]
+    end = next((n for n, item in enumerate(rest) if item.text.split()[:1] == ["out"]), 0)
+    for item in rest[:end]:
+        item.negated = item.is_setting
+
+
+def _deny_the_alternative(passage: Passage, term: Item) -> None:
+    """ "Nobody can connect or scan" denies both."""
+    other = passage.after(passage.after(term), "filler")
+    denies = any(
+        value is False for values in term.sense.terms.values() for value in values.values()
+    )
+    if denies and passage.after(term).is_a("or") and other.is_setting:
+        other.negated = True
 
 
 def is_correction(passage: Passage, word: Item) -> bool:
@@ -151,8 +190,11 @@ def _acts_as_correction(passage: Passage, word: Item) -> bool:
     if word.text == "except":
         return any(other.is_a("same") for other in passage.near(word, -1, 6))
     if word.text == "to":  # "Move from 36 to 149."
-        earlier = takewhile(lambda other: other.text != "to", passage.near(word, -1, 5))
-        return any(other.is_a("moves") for other in earlier)
+        earlier = takewhile(lambda other: other.text != "to", passage.near(word, -1, 8))
+        words = [other for other in earlier if other.clause == word.clause]
+        is_from = any(other.text == "from" for other in words[:3])
+        has_moved = is_from and any(other.is_a("moved") for other in words)
+        return has_moved or any(other.is_a("moves") for other in words[:5])
     if word.text == "so":  # "Twice 100 TU, so 200 TU."
         return passage.after(word).is_value and not passage.after(passage.after(word))
     opens_clause = passage.neighbour(word, -1).is_a("comma", "stop", "separator", "interjection")
@@ -183,5 +225,11 @@ def mark_scopes(passage: Passage) -> None:
             is_last_value = item is clause[-1] and passage.before(item).is_a("assign")
             if item.is_a("ruled out") or (item.is_a("off") and is_last_value):
                 _rule_out(passage, clause, index)
-            elif item.is_a("negation") and not item.used:
+            elif item.text in ("leave", "leaving"):
+                _leave_out(passage, clause, index)
+            elif item.sense.terms:
+                _deny_the_alternative(passage, item)
+            if item.is_a("negation") and not item.used:
+                _rule_out_by_pronoun(passage, item)
+            if item.is_a("negation") and not item.used:
                 _apply_negation(passage, item, clause[index + 1 : index + 17])

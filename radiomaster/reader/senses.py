@@ -1,10 +1,14 @@
 """Settles words whose sense depends on the rest of the request."""
 
 from radiomaster.reader.items import Item
+from radiomaster.reader.passage import Passage
 from radiomaster.reader.resolution import Reading
+from radiomaster.reader.vocabulary import load_vocabulary
 from radiophy.draft import Draft
+from radiophy.dsp.octets import counting
 from radiophy.errors import Question, Refusal
 from radiophy.model import brief
+from radiophy.registry import find_protocol
 
 _BYTE_SLOTS = ("payload", "octets", "manufacturer_data", "service_data", "advertising_data")
 _LONGEST_NAV_S = 0.033
@@ -86,6 +90,12 @@ def _doubt_a_beacons_power(draft: Draft, items: list[Item]) -> None:
     """A beacon carries a power of its own, which is easily taken for the radio's."""
     if "measured_power_dbm" in draft or not {"eddystone", "beacon"} & draft.values.keys():
         return
+    if (
+        "tx_power_level_dbm" in draft
+        and "level" not in draft.values["tx_power_level_dbm"].reason.lower()
+    ):
+        _rename(draft, "tx_power_level_dbm", "measured_power_dbm")
+        return
     if "received_dbm" in draft and draft.get("distance_m") in (0, 1):
         _rename(draft, "received_dbm", "measured_power_dbm")
         del draft.values["distance_m"]
@@ -97,10 +107,9 @@ def _doubt_a_beacons_power(draft: Draft, items: list[Item]) -> None:
         if item.role and item.role.slot == "power_dbm"
     )
     cue = item.cue.text if item.cue else "" if items[place - 1].text != "at" else "output"
-    if {
-        "gain_db",
-        "attenuation_db",
-    } & draft.values.keys() and "tx" in cue:  # The radio's level is given apart.
+    has_a_gain = {"gain_db", "attenuation_db"} & draft.values.keys()
+    is_a_usual_claim = draft.get("beacon") == "ibeacon" and -90 <= draft["power_dbm"] <= -50
+    if (has_a_gain or is_a_usual_claim) and cue in ("tx power", "txpower", "txpwr", "power", "pwr"):
         _rename(draft, "power_dbm", "measured_power_dbm")
     elif (
         not {"output", "rf", "port", "conducted", "transmit", "level"} & set(cue.split())
@@ -136,6 +145,29 @@ def _doubt_a_bare_address(draft: Draft, items: list[Item]) -> None:
         raise Question(f"Is {draft['address']} the sender or the receiver? Write 'from' or 'to'.")
 
 
+def _place_vague_rate(reading: Reading, items: list[Item]) -> None:
+    """ "Rate 8M" is the sample rate, where every bit rate of the protocol is lower."""
+    draft, has_fast_rates = (
+        reading.draft,
+        "number of megabits" in load_vocabulary().defaults[reading.protocol],
+    )
+    is_vague = any(
+        i.slot == "bit_rate_bps"
+        and i.dimension in ("scaled", "number")
+        and i.cue
+        and i.cue.text == "rate"
+        for i in items
+    )
+    is_usual = bool(find_protocol(reading.protocol).channels_hz) and not has_fast_rates
+    if (
+        is_vague
+        and is_usual
+        and draft.get("bit_rate_bps", 0) > 2e6
+        and "sample_rate_hz" not in draft
+    ):
+        _rename(draft, "bit_rate_bps", "sample_rate_hz")
+
+
 def _place_attenuation(draft: Draft) -> None:
     if "some_attenuation_db" not in draft:
         return
@@ -149,8 +181,23 @@ def _place_attenuation(draft: Draft) -> None:
     _rename(draft, "some_attenuation_db", "loss_db" if has_level else "attenuation_db")
 
 
-def refuse_unsupported(reading: Reading) -> None:
+def refuse_unsupported(reading: Reading, passage: Passage) -> None:
     draft = reading.draft
+    for item in () if "device" in draft else passage.items:
+        is_the_means = passage.before(item, "article").text in (
+            "with",
+            "using",
+            "from",
+            "on",
+            "use",
+        )
+        is_to_send = item.ordered and not passage.clause_has(item, "listening", "reason")
+        is_listed = not (item.told or item.ordered or passage.before(item).is_word)
+        if item.is_a("receives only") and ((is_the_means and is_to_send) or is_listed):
+            raise Refusal(
+                f"{brief(passage.words(item))} only receives, and cannot transmit; "
+                "`radiomaster radios` lists those that can."
+            )
     if "unsupported" in draft:
         raise Refusal(
             f"{draft['unsupported']} (The request says "
@@ -176,6 +223,7 @@ def settle_senses(reading: Reading, items: list[Item]) -> None:
         _rename(draft, "ssid", "payload")
     if draft.get("frame") in ("cts", "ack") and "bssid" in draft:
         _rename(draft, "bssid", "destination")
+    _place_vague_rate(reading, items)
     _place_bytes(draft)
     _doubt_a_bare_address(draft, items)
     if draft.get("manufacturer_data", "").startswith("ffff") and "company_id" not in draft:
@@ -183,6 +231,9 @@ def settle_senses(reading: Reading, items: list[Item]) -> None:
             "Are the first two bytes of the manufacturer data its company ID? Give that apart, "
             "as: company 0xFFFF."
         )
+    if "payload_length" in draft and any(item.is_a("fills") for item in items):
+        held = draft.values["payload_length"]
+        draft.default("manufacturer_data", counting(min(held.value, 300)).hex(), "counting bytes")
     _place_duration(draft)
     if "max_received_dbm" in draft and "distance_m" in draft and "sensitivity_dbm" not in draft:
         _rename(draft, "max_received_dbm", "unheard_dbm")

@@ -1,5 +1,6 @@
 """Brings a word to the form in which the vocabulary has it."""
 
+import re
 from functools import cache, lru_cache
 
 from rapidfuzz import process
@@ -36,14 +37,16 @@ def _telling_words() -> list[str]:
 
 def _is_slip(word: str, known: str) -> bool:
     """Short words are each other's neighbours, so few kinds of slip are allowed in them."""
-    if known[0] != word[0]:
+    is_another_form = word[:-1] == known[:-1] and {word[-1], known[-1]} <= set("rds")
+    if known[0] != word[0] or is_another_form:
         return False
     is_swap, is_doubling = (
         sorted(known) == sorted(word),
         len(word) > len(known) and set(word) == set(known),
     )
     is_swap |= len(word) > 5 and set(word) == set(known) and len(word) == len(known)
-    is_omission = len(known) > len(word) >= 5 and (
+    drops_a_vowel = re.sub(r"\B[aeiou]", "", word) == re.sub(r"\B[aeiou]", "", known)
+    is_omission = len(known) > len(word) >= 5 - drops_a_vowel and (
         not known.startswith(word) or known[-1] == word[-1]
     )
     return (

@@ -47,7 +47,8 @@ def _is_candidate(passage: Passage, item: Item) -> bool:
     starts_a_word = not passage.text[max(item.start - 1, 0) : item.start].strip(" \n:=(")
     is_joined = item.is_a("packet") and "_" in word and not item.sense.terms.get(passage.protocol)
     is_odd = (item.is_unknown or is_joined) and starts_a_word
-    if not (is_odd and before) or item.weight == Weight.HISTORY:
+    is_a_product = passage.is_beside(item, -1, "article") and passage.after(item).is_word
+    if not (is_odd and before) or is_a_product or item.weight == Weight.HISTORY:
         return False
     after = _after_chunk(passage, item)
     is_noun = after.is_a(*THINGS) or after.is_unknown
@@ -71,12 +72,38 @@ def has_room_for_a_name(reading: Reading) -> bool:
     return bool(role and role.takes == "text" and is_named_frame)
 
 
+def _take_the_predicate(passage: Passage, reading: Reading, slot: str) -> bool:
+    """ "The SSID for this run is Lab-5G", or "... must be exact, so: Lab-5G"."""
+    if NAMED_BY & reading.draft.values.keys():
+        return False
+    cues = [i for i in passage.items if i.is_cue and i.takes("text") and not i.is_a("ordinary")]
+    for item in passage.items:
+        word, link = chunk_at(passage.text, item.start), passage.neighbour(item, -1, "lead in")
+        is_free = not (item.role or item.used or item.is_setting or _after_chunk(passage, item))
+        is_a_name = looks_coined(word) or (item.is_unknown and word.istitle())
+        is_linked = link.text in (":", "is", "be", "read")
+        cue = next((c for c in cues if c.sentence == item.sentence and c.start < item.start), None)
+        if cue and is_free and is_a_name and is_linked and cue.weight > Weight.ASIDE:
+            _take(passage, reading, slot, cue, item)
+            return True
+    return False
+
+
+def _take(passage: Passage, reading: Reading, slot: str, cue: Item, item: Item) -> None:
+    word = chunk_at(passage.text, item.start)
+    reading.draft.ask(slot, word, f"{passage.words(cue)} {word}")
+    for part in (cue, item, *passage.near(item, 1)):
+        part.used |= part.start < item.start + len(word)
+
+
 def place_stray_names(passage: Passage, reading: Reading) -> None:
     """A lone one after "advertise" or "beacon" is the name. Any other is asked about."""
     if not has_room_for_a_name(reading):
         return
     draft, slot = reading.draft, load_vocabulary().defaults[passage.protocol]["text"].slot
     is_named = bool(NAMED_BY & draft.values.keys())
+    if _take_the_predicate(passage, reading, slot):
+        return
     found = [
         item
         for item in passage.items
@@ -90,9 +117,7 @@ def place_stray_names(passage: Passage, reading: Reading) -> None:
         is_next = passage.neighbour(item, -1, *_CORRECTING).dimension == "text"
         replaces = is_named and not after and draft.get(slot) and (looks_coined(word) or is_next)
         if len(found) == 1 and not may_go_on and (replaces or (is_announced and not is_named)):
-            draft.ask(slot, word, f"{passage.words(before)} {word}")
-            for part in (before, item, *passage.near(item, 1)):
-                part.used |= part.start < item.start + len(word)
+            _take(passage, reading, slot, before, item)
         else:
             question = f'Is {brief(word)} the name to send? Write it as: named "{word}".'
             reading.doubts.append(Doubt(question, word, "named"))

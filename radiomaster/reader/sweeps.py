@@ -83,7 +83,11 @@ def take_sweep(words: Excerpts, draft: Draft) -> None:
     if not words.find(rf"\bsweep|{_NAMED}|\bsteps?\b"):
         return
     if not (span := words.take(_RANGE) or words.take(_LIST)):
-        if words.find(_NAMED) and not words.find(r"\b(?:later|tomorrow|afterwards|next week)\b"):
+        is_one_step = words.find(
+            rf"\b(?:gain|attenuation)\b[^.,;]{{0,20}}{NUMBER}|\d ?db (?:of )?gain"
+        )
+        is_for_later = words.find(r"\b(?:later|tomorrow|afterwards|next week)\b")
+        if words.find(_NAMED) and not (is_for_later or is_one_step):
             raise Question("Over which levels? Write: sweep from -70 to -95 dBm in 1 dB steps.")
         return
     is_gain = span["unit"].lower() == "db"

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import pairwise
 
 from radiomaster.reader.items import Item, Place
 from radiomaster.reader.passage import Passage
-from radiomaster.reader.vocabulary import load_vocabulary
+from radiomaster.reader.vocabulary import is_in_class, load_vocabulary
 
 _SPEAKERS = {"i", "we", "im", "ive", "id", "ill", "weve", "wed"}
 _PRONOUNS = {*_SPEAKERS, "you", "they", "he", "she", "it"}
@@ -38,6 +39,13 @@ class Statement:
     is_past: bool = False
     describes: bool = False
     """Its verb says what something does, and not what it is or should be."""
+    defines: bool = False
+    """Its subject is the signal or a setting's name, and not a radio or a value."""
+
+    @property
+    def tells(self) -> bool:
+        is_ours = self.subject in (Subject.SIGNAL, Subject.SPEAKER)
+        return self.subject is not Subject.NONE and not (self.defines or (is_ours and self.is_wish))
 
     @property
     def is_fragment(self) -> bool:
@@ -52,10 +60,6 @@ def written(passage: Passage, item: Item) -> list[str]:
     """A phrase's words with their endings, which its `text` may have lost."""
     text = re.sub("['’]", "", passage.words(item).lower()) if item and not item.dimension else ""
     return re.findall(r"[^\W_]+", text) or [""]
-
-
-def is_in_class(word: str, *classes: str) -> bool:
-    return not load_vocabulary().classes_of(word).isdisjoint(classes)
 
 
 def _is_auxiliary(word: str) -> bool:
@@ -137,20 +141,37 @@ def _is_someones(passage: Passage, head: list[Item], describes: bool) -> bool:
     """ "My router's SSID is", "our MAC retries" and "a Zigbee network shares"."""
     if any(item.is_a("equipment") and "'" in passage.words(item) for item in head):
         return True
+    is_a_network = any(item.is_a("modifier") and item.sense.terms for item in head[-2:])
+    is_a_network &= not (_is_ours(head[-1]) and not head[-1].is_a("modifier"))
+    if head[0].is_a("determiner") and is_a_network:
+        return True  # "The Wi-Fi in this building."
     is_introduced = head[0].is_a("possessive") or head[0].text in ("a", "an")
     return describes and is_introduced and not head[-1].is_a("packet", "ours")
 
 
-def _kind_of(passage: Passage, subject: list[Item], verb: Item, describes: bool) -> Subject:
-    """By the words before the verb, up to the first preposition."""
+def _head(subject: list[Item]) -> list[Item]:
+    """The words before the verb, up to the first preposition."""
     end = next((n for n, item in enumerate(subject) if n and item.is_a("preposition")), None)
-    head = subject[:end] or [verb]
-    if _SPEAKERS & {written(passage, item)[0] for item in head}:
+    return subject[:end]
+
+
+def _ends_in_a_thing(passage: Passage, head: list[Item]) -> bool:
+    """ "The Zigbee motes" are not Zigbee, but "the gain setting" is the gain."""
+    last = head[-1]
+    is_a_noun = last.is_unknown and not is_in_class(written(passage, last)[0], "other")
+    return head[0].is_a("determiner") and is_a_noun and len(head) > 2
+
+
+def _kind_of(passage: Passage, subject: list[Item], verb: Item, describes: bool) -> Subject:
+    head = _head(subject) or [verb]
+    if _SPEAKERS & {written(passage, item)[0] for item in (*head, *subject[-1:])}:
         return Subject.SPEAKER
     if not subject or any(item.sets("device") or item.sets("driver") for item in head):
         return Subject.SIGNAL
     if head[-1].is_a("foreign") or _is_someones(passage, head, describes):
         return Subject.EQUIPMENT
+    if _ends_in_a_thing(passage, head):
+        return Subject.THING
     nouns = [i for i in head if not (i.is_a("determiner") or i.dimension == "number")] or head
     if any(map(_is_ours, nouns)) and not (head[-1].is_a("equipment") and nouns[1:] and describes):
         return Subject.SIGNAL
@@ -163,11 +184,18 @@ def _kind_of(passage: Passage, subject: list[Item], verb: Item, describes: bool)
 
 def _opens_with_a_thing(passage: Passage, items: list[Item]) -> bool:
     """A sentence such as "our kiosk reboots hourly", whose verb may not be known."""
-    starts_sentence = items and not passage.neighbour(items[0], -1).is_a("comma", "assign", "open")
-    if not (starts_sentence and len(items) > 4 and items[0].text in ("the", "our", "my")):
+    is_a_value = items and passage.neighbour(items[0], -1).is_a("assign", "open")
+    if is_a_value or len(items) <= 4 or items[0].text not in ("the", "our", "my"):
         return False
-    is_noun = items[1].is_a("equipment") or is_in_class(written(passage, items[1])[0], "noun")
-    return (is_noun or items[0].text != "the") and not any(map(_is_ours, items[1:3]))
+    head = _head(items)[1:4]
+    is_noun = any(
+        item.is_a("equipment") or is_in_class(written(passage, item)[0], "noun") for item in head
+    )
+    is_ours = any(_is_ours(item) and item.dimension != "number" for item in head)
+    is_foreign = _ends_in_a_thing(passage, _head(items)[:4]) or _is_someones(
+        passage, _head(items)[:4], False
+    )
+    return ((is_noun or items[0].text != "the") and not is_ours) or (is_foreign and len(items) > 7)
 
 
 def _statement(passage: Passage, items: list[Item]) -> Statement:
@@ -189,7 +217,13 @@ def _statement(passage: Passage, items: list[Item]) -> Statement:
     is_past = verb[0] in ("was", "were", "did", "had") or verb[0].endswith("ed")
     is_past |= is_in_class(verb[0], "irregular")
     subject = _kind_of(passage, opening[:place], opening[place], describes)
-    return Statement(items, subject, False, is_wish, is_past, describes)
+    head = _head(opening[:place])
+    is_a_value = any(item.is_setting and not item.names_packets for item in head[-1:])
+    defines = subject is Subject.SIGNAL and not is_a_value
+    defines &= not any(item.is_a("modifier") and item.is_setting for item in head[:1]) or (
+        head[-1].is_cue or head[-1].is_a("packet")
+    )
+    return Statement(items, subject, False, is_wish, is_past, describes, defines)
 
 
 def _starts_anew(passage: Passage, rest: list[Item]) -> bool:
@@ -244,6 +278,12 @@ def _asks(passage: Passage, statement: Statement, previous: Statement | None) ->
 
 def _opens_a_reason(passage: Passage, item: Item) -> bool:
     is_an_aim = is_in_class(written(passage, passage.after(item))[0], "aim")
+    verb = passage.after(item)
+    is_an_aim |= (
+        verb.is_unknown
+        and passage.after(verb).is_a("determiner")
+        and not is_in_class(verb.text, "verb")
+    )
     return item.is_a("reason") or (item.text == "to" and is_an_aim)
 
 
@@ -284,7 +324,8 @@ def _place_words(passage: Passage, statement: Statement, asks: bool) -> None:
     end = next((n for n, item in enumerate(items) if _opens_a_reason(passage, item)), len(items))
     end = end if asks else 0
     for item in items:
-        item.wished = statement.is_wish
+        item.wished, item.told = statement.is_wish, statement.tells
+        item.ordered = not statement.tells and (statement.is_order or statement.is_wish)
     for item in items[end:]:
         item.place = Place.REMARK
     for phrase in _phrases(passage, items[:end]):
@@ -292,11 +333,39 @@ def _place_words(passage: Passage, statement: Statement, asks: bool) -> None:
             item.place = Place.THING
 
 
+def _title(statements: list[Statement]) -> list[Statement]:
+    """The opening words that only name the occasion: "Receiver input level, step 3 of 8:"."""
+    end = 0
+    for place, (statement, following) in enumerate(pairwise(statements), 1):
+        has_content = any(
+            (item.is_setting and item.dimension != "number") or item.is_a("packet")
+            for item in statement.items
+        )
+        if has_content or statement.is_wish or _has_a_number(statement):
+            break
+        words = [item for each in statements[end:place] for item in each.items if item.is_word]
+        if following.items[0].text in (":", ".", "\n", "?"):
+            if words and words[-1].is_cue:
+                break
+            end = place
+            if len(words) > 3:
+                break
+    return statements[:end]
+
+
+def _has_a_number(statement: Statement) -> bool:
+    """One that a cue stands before."""
+    return any(cue.is_cue and item.is_value for cue, item in pairwise(statement.items))
+
+
 def parse(passage: Passage) -> list[Statement]:
     """The statements, in order. Each item learns its place."""
     statements = [each for clause in passage.clauses() for each in _statements(passage, clause)]
-    previous = None
-    for statement in statements:
-        _place_words(passage, statement, _asks(passage, statement, previous))
-        previous = statement if _opening(statement.items) else previous
+    previous, title = None, _title(statements)
+    for place, statement in enumerate(statements):
+        is_a_title = place < len(title) and not statement.is_order
+        _place_words(passage, statement, not is_a_title and _asks(passage, statement, previous))
+        previous = statement if _opening(statement.items) and not is_a_title else previous
+        for item in statement.items if is_a_title else ():
+            item.told = True
     return statements

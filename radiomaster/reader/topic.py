@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from radiomaster.reader.items import Item, Weight
+from radiomaster.reader.items import Item, Place, Weight
 from radiomaster.reader.passage import Passage
 from radiomaster.reader.vocabulary import load_vocabulary
 from radiophy.errors import Question, Refusal
@@ -43,8 +43,17 @@ def _has_a_target(passage: Passage, verb: Item) -> bool:
     return is_verb and (is_radio or target.is_a("target"))
 
 
+def _is_an_aim(passage: Passage, item: Item) -> bool:
+    """ "So their robots lose the link" is an aim, and "the oven ruins 37" a complaint."""
+    return item.wished or passage.clause_of(item)[0].text.startswith(("so", "until"))
+
+
 def refuse_harm(passage: Passage) -> None:
-    hindrances = _common_terms(passage, "hindrance")
+    hindrances = [
+        item
+        for item in _common_terms(passage, "hindrance")
+        if not item.told or _is_an_aim(passage, item)
+    ]
     has_target = any(_has_a_target(passage, item) for item in hindrances)
     has_victim = hindrances and _common_terms(passage, "victim")
     if _common_terms(passage, "harm") or has_target or has_victim:
@@ -63,6 +72,7 @@ def _refuse_other_signals(passage: Passage, is_alone: bool) -> None:
     for item in _common_terms(passage, "other_signal"):
         values = item.sense.terms[None]
         is_wanted = item.weight == Weight.STATED and not values.get("implied") and not in_context
+        is_wanted &= not (item.told or passage.qualifies_a_thing(item)) and item.place is Place.WISH
         if is_alone or (is_wanted and not passage.is_beside(item, 1, "equipment", "foreign")):
             raise Refusal(
                 f"{values['other_signal']} is not a signal made here; ask for one of: "
@@ -160,6 +170,9 @@ def choose_protocol(passage: Passage) -> str:
     candidates = [name for name, weight in named.items() if weight == heaviest]
     if heaviest < Weight.STATED:  # Named only in passing, if at all.
         candidates = sorted({*candidates, *votes})
+    else:  # "The Wi-Fi is on 6, so send Zigbee on 26."
+        asked = {n for i in passage.items if not (i.told or i.negated) for n in _named_by(i)}
+        candidates = [name for name in candidates if name in asked] or candidates
     if len(candidates) > 1 and not _asks_for_a_pair(passage):
         best, second, *_ = sorted(candidates, key=lambda name: -votes[name])
         candidates = [best] if votes[best] >= max(2 * votes[second], 1) else candidates

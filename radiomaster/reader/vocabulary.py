@@ -152,3 +152,7 @@ def load_vocabulary() -> Vocabulary:
         vocabulary.words.update(phrase)
         vocabulary.beginnings.update(phrase[:size] for size in range(1, len(phrase) + 1))
     return vocabulary
+
+
+def is_in_class(word: str, *classes: str) -> bool:
+    return not load_vocabulary().classes_of(word).isdisjoint(classes)

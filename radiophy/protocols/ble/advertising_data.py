@@ -81,7 +81,8 @@ def _compress_url(url: str) -> bytes:
 
 class AdvertisingData(Model):
     flags: int | None = Field(None, ge=0, le=255, description="The Flags structure.")
-    name: str | None = Field(None, description="Complete local name.")
+    name: str | None = Field(None, description="Local name.")
+    name_is_shortened: Literal[True] | None = Field(None, description="Else it is complete.")
     service_uuids: tuple[Uuid, ...] | None = Field(None, description="Complete list of services.")
     service_data_uuid: Uuid | None = None
     service_data: Hex | None = None
@@ -117,7 +118,7 @@ class AdvertisingData(Model):
                 data += _structure(kind, listed)
         data += self._encode_beacon()
         if self.name is not None:
-            data += _structure(_NAME, self.name.encode())
+            data += _structure(_SHORT_NAME if self.name_is_shortened else _NAME, self.name.encode())
         if self.tx_power_level_dbm is not None:
             data += _structure(_TX_POWER, struct.pack("b", self.tx_power_level_dbm))
         if self.appearance is not None:
@@ -187,6 +188,8 @@ def _read_structure(kind: int, body: Cursor, fields: Fields) -> None:
         fields["flags"] = body.number(1)
     elif kind in (_NAME, _SHORT_NAME):
         fields["name"] = text(body.rest())
+        if kind == _SHORT_NAME:
+            fields["name_is_shortened"] = True
     elif kind == _TX_POWER:
         fields["tx_power_level_dbm"] = body.number(1, signed=True)
     elif kind == _APPEARANCE:

@@ -209,7 +209,7 @@ def _settle_content(draft: Draft, kind: str) -> None:
         draft.derive("service_data_uuid", draft["service_uuids"][0], "the one service named")
     nameless = draft.take("nameless")
     content = {name: value for name, value in draft.fields().items() if name in DATA_FIELDS}
-    if not content.keys() - {"flags"} and not (nameless or draft.complete):
+    if not content.keys() - {"flags", "name_is_shortened"} and not (nameless or draft.complete):
         content["name"] = draft.default("name", "RadioMaster", "a name to look for in a scanner")
     has_room = (
         kind == "ADV_EXT_IND"
