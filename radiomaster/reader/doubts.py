@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from radiomaster.reader.cues import HINGES
+from radiomaster.reader.implicit import YEARS
 from radiomaster.reader.items import NOTHING, Doubt, Item, Place, Weight
 from radiomaster.reader.passage import Passage
 from radiomaster.reader.resolution import Reading
@@ -86,8 +87,14 @@ class Examiner:
 
     def _numbers_something_else(self, number: Item) -> bool:
         before, after = self.passage.before(number), self.passage.after(number)
+        is_an_echo = any(other.role and other.value == number.value for other in self.passage.items)
+        if is_an_echo and number.value > 3 and not before.is_a("pointer"):
+            return True  # "Marker 65, so minor 65."
         if number.value < 0 or before.text in ("by", "x", "times", "every"):
             return False
+        is_an_attribute = before.is_a("determiner") and after.is_word and not after.is_cue
+        if number.value in YEARS or (is_an_attribute and not after.is_a("packet", "and", "or")):
+            return True
         is_a_subject = written(self.passage, after)[0] in ("have", "are", "were", "had", "of")
         is_a_numeral = before.text == "number" or (is_a_subject and not number.spelled)
         if self._is_a_label(number, before) or (

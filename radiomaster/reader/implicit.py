@@ -23,7 +23,7 @@ _HIGHEST_VERSION = 7
 _WANTS = ("needs", "requires", "wants", "expects", "likes")
 _STRONGEST_RECEIVED_DBM = -45
 _LONGEST_AIRTIME_S = 0.02
-_YEARS = range(2000, 2040)
+YEARS = range(1990, 2040)
 
 
 def _kind(item: Item) -> str:
@@ -146,6 +146,7 @@ def _guess_by_size(passage: Passage, number: Item) -> Role | None:
     if any(low <= number.value <= high for low, high in _CARRIERS):
         return _default(passage, "hertz")
     is_placed = before.is_a("pointer", "negation", "modifier") or before.sense.terms
+    is_placed = is_placed or passage.neighbour(number, 1, "comma").text == "not"  # "153, not 157."
     usual = find_protocol(passage.protocol).usual_channels
     is_channel = number.value in (usual if before.text in ("at", "to") else range(200))
     is_channel &= not number.bound
@@ -211,7 +212,7 @@ def _is_labelled(passage: Passage, item: Item) -> bool:
         return label.is_a("versioned") and is_version and passage.after(item).text != "time"
     is_a_code = item.dimension in ("number", "octets", "scaled", "hex")
     if label.is_a("versioned") and not label.is_a("label") and item.dimension == "number":
-        return item.value < _HIGHEST_VERSION or item.value in _YEARS or not item.value.is_integer()
+        return item.value < _HIGHEST_VERSION or item.value in YEARS or not item.value.is_integer()
     is_hours = item.text.endswith((" hr", " h"))
     return label.is_a("label", "versioned") and (is_a_code or is_hours or label.is_a("foreign"))
 
@@ -275,10 +276,12 @@ def _kind_of_level(passage: Passage, level: Item) -> str | None:
     is_elsewhere = link.text in ("at", "into") and (place.is_unknown or place.is_a("equipment"))
     is_of_a_receiver = any(item.is_a("equipment") for item in passage.sentence_around(level))
     is_ours = any(item.sets("device") for item in passage.clause_of(level))
-    if has_a_pad and (is_elsewhere or (level.told and is_of_a_receiver and level.bound)):
+    is_taken_in = level.told and any(i.is_a("takes in") for i in passage.near(level, -1, 3))
+    is_a_rating = level.told and is_of_a_receiver and level.bound
+    if has_a_pad and (is_elsewhere or is_taken_in or is_a_rating):
         return "dbm received"
     if "metres" not in dimensions or level.value > _STRONGEST_RECEIVED_DBM or is_ours:
-        return "dbm received" if "metres" in dimensions and is_elsewhere else None
+        return "dbm received" if "metres" in dimensions and (is_elsewhere or is_taken_in) else None
     return "dbm at a distance" if level.bound or passage.has("tolerance") else "dbm that is needed"
 
 

@@ -22,6 +22,7 @@ _CLEANUPS: list[tuple[str, Any]] = [
     (r"(?<![\w.,])\d+ ?[x×*+] ?\d+ ?= ?(?=\d)", ""),  # The sum before its result.
     (r"(?:^|(?<=\. ))\d\.\d [A-Z][a-z]+\. ", ""),  # A numbered heading.
     (r"(?i)(?<=between )(wi-?fi|wlan) (\d+ and) \1 ", r"\1 channels \2 "),
+    (r"(?i)\b(?:in|on) (\d{1,3})\. channel\b", r"on channel \1"),
     (r"\bw/o\b", "without"),
     (r"\bw/", "with "),
     (

@@ -12,6 +12,8 @@ from radiophy.registry import find_protocol
 
 _BYTE_SLOTS = ("payload", "octets", "manufacturer_data", "service_data", "advertising_data")
 _LONGEST_NAV_S = 0.033
+_WEAK_DBM = -35
+"""Behind an attenuator, a level under this is likely the receiver's."""
 _READER_ONLY = ("exact", "hindrance", "victim", "harm", "other_signal")
 
 
@@ -125,10 +127,12 @@ def _doubt_a_beacons_power(draft: Draft, items: list[Item]) -> None:
 def _doubt_a_second_level(draft: Draft, items: list[Item]) -> None:
     """Beside a gain or a range, a bare figure in dBm is likely not the radio's power."""
     is_bare = any(item.slot == "power_dbm" and not (item.cue or item.bound) for item in items)
+    is_weak = draft.get("power_dbm", 0) < _WEAK_DBM
     if (
         is_bare
         and "power_dbm" in draft
-        and {"gain_db", "attenuation_db", "distance_m"} & draft.values.keys()
+        and {"gain_db", "attenuation_db", "distance_m", *["loss_db"] * is_weak}
+        & draft.values.keys()
     ):
         raise Question(
             f"What does {brief(draft.values['power_dbm'].reason)} set? "
@@ -223,6 +227,9 @@ def settle_senses(reading: Reading, items: list[Item]) -> None:
         _rename(draft, "ssid", "payload")
     if draft.get("frame") in ("cts", "ack") and "bssid" in draft:
         _rename(draft, "bssid", "destination")
+    has_a_link = any(item.takes("url") and not item.negated for item in items)
+    if draft.get("eddystone") and has_a_link and not {"namespace", "instance"} & {*draft.values}:
+        draft.default("beacon", "eddystone-url", "a link is spoken of")
     _place_vague_rate(reading, items)
     _place_bytes(draft)
     _doubt_a_bare_address(draft, items)

@@ -143,6 +143,7 @@ def _named(passage: Passage) -> dict[str, Weight]:
     named: dict[str, Weight] = {}
     for item in passage.items:
         is_a_modifier = passage.after(item).is_a("label", "equipment", "foreign")
+        is_a_modifier &= not passage.after(item, "modifier").names_packets
         is_aside = is_a_modifier or passage.clause_of(item)[0].is_a("open")
         weight = min(item.weight, Weight.IMPLIED) if is_aside else item.weight
         for name in () if item.negated else _named_by(item):
