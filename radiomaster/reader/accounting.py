@@ -194,7 +194,10 @@ class Accountant:
         if not slots or slots & self.reading.said or self._was_read(item):
             return None
         is_waived = (
-            item.weight < Weight.STATED or item.told or self.passage.clause_has(item, "free")
+            item.weight < Weight.STATED
+            or item.told
+            or self.passage.qualifies_a_thing(item)
+            or self.passage.clause_has(item, "free")
         )
         return None if is_waived else self._which_value(item)
 

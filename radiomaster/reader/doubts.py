@@ -126,6 +126,7 @@ class Examiner:
             and (is_a_reading or item.told or item.bound is not None)
         )
         says_nothing |= is_long_ago and self.passage.before(item).text in ("in", "about")
+        says_nothing |= item.wished and self.passage.text[item.start - 1 : item.start] == "_"
         if item.role or item.used or not item.is_value or says_nothing:
             return None
         if item.dimension == "number" and self._numbers_something_else(item):
@@ -168,11 +169,12 @@ class Examiner:
     def _code(self, item: Item) -> Doubt | None:
         """An unknown word that starts with a digit is a value in a form that was not read."""
         is_read = item.dimension or item.sense.protocols or item.sense.markers or item.used
+        is_read = is_read or item.told
         if is_read or not item.text[:1].isdigit() or item.weight <= Weight.ASIDE:
             return None
         before = self.passage.neighbour(item, -1, "and", "comma")
         is_labelled = before.is_unknown or before.is_a("label", "versioned", "equipment")
-        is_labelled |= item.told or item.place is Place.REMARK or is_in_class(before.text, "noun")
+        is_labelled |= item.place is Place.REMARK or is_in_class(before.text, "noun")
         return None if is_labelled or before.dimension == "background" else self._unexplained(item)
 
     def _channel_count(self, item: Item) -> Doubt | None:

@@ -128,7 +128,7 @@ def _channel_in_apposition(passage: Passage, number: Item) -> Role | None:
 
 def _guess_by_size(passage: Passage, number: Item) -> Role | None:
     """A bare number is a rate, a carrier or a channel, where its size and place allow."""
-    before = passage.neighbour(number, -1, "article")
+    before = passage.neighbour(number, -1, "article", "all")
     if before.is_word and before.is_unknown and is_in_class(before.text, "noun"):
         return None  # "Month 18."
     is_tuned = any(

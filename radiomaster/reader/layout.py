@@ -23,6 +23,7 @@ _CLEANUPS: list[tuple[str, Any]] = [
     (r"(?:^|(?<=\. ))\d\.\d [A-Z][a-z]+\. ", ""),  # A numbered heading.
     (r"(?i)(?<=between )(wi-?fi|wlan) (\d+ and) \1 ", r"\1 channels \2 "),
     (r"(?i)\b(?:in|on) (\d{1,3})\. channel\b", r"on channel \1"),
+    (r"(?i)(?<=[a-z] )no\. ?(?=\d)", "number "),
     (r"\bw/o\b", "without"),
     (r"\bw/", "with "),
     (

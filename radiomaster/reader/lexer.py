@@ -167,7 +167,10 @@ def _placed(token: Token, text: str, before: Token | None) -> Token:
         return Token("number", f"-{token.text}", token.start - 1, token.end)
     if not before or before.kind != "word":
         return token
-    is_read = _is_cue(before.text) or (before.text, token.text) in load_vocabulary().beginnings
+    is_read = (_is_cue(before.text) and before.text != "bt") or (
+        before.text,
+        token.text,
+    ) in load_vocabulary().beginnings
     is_a_serial = len(token.text) > 2 and token.text[0] == "0" and token.text.isdigit()
     return token if is_read and not is_a_serial else replace(token, kind="reference")
 

@@ -159,7 +159,11 @@ def _channel_list(passage: Passage, roles: list[Role]) -> list[int] | None:
 def _ranked_by(passage: Passage, item: Item, cue: Item) -> list[Mention]:
     roles, words = cue.sense.roles_in(passage.protocol), passage.words(item, cue)
     weight = min(item.weight, Weight.IMPLIED)
-    describes_cue = cue.start > item.start or passage.is_beside(item, -1, "assign", "copula")
+    describes_cue = (
+        item.text.startswith("between")
+        or cue.start > item.start
+        or passage.is_beside(item, -1, "assign", "copula")
+    )
     describes_cue |= passage.before(item, "article", "intensifier").text in (
         "in",
         "at",

@@ -33,6 +33,8 @@ _COMBINED = {
     "path_loss_db": sum,
     "service_uuids": lambda lists: tuple(dict.fromkeys(uuid for uuids in lists for uuid in uuids)),
 }
+_OF_THE_LINK = (*_COMBINED, "distance_m", "unheard_distance_m", "sensitivity_dbm", "received_dbm")
+"""These are always said of something else, and hold no less for that."""
 _OURS_ALONE = (
     "sample_rate_hz",
     "duration_s",
@@ -45,7 +47,7 @@ _OURS_ALONE = (
 )
 """Said of other equipment, these are no wish about the signal."""
 _NEVER_IN_PASSING = ("unsupported_setting", "duty_cycle")
-_ADDED = ("fading", "fades", "noisy", "dirty_transmitter")
+_ADDED = ("fading", "fades", "noisy", "dirty_transmitter", "bad_checksum")
 _EITHER_WAY = ("period_s", "gain_db", "power_dbm")
 """Said of other equipment, these may be."""
 _SHARED = ("channels", "frequencies_hz", "ssid", "name", "connectable", "scannable")
@@ -55,7 +57,7 @@ _RIVALS = (
     ("sample_rate_hz", "samples_per_symbol"),
     ("period_s", "beacon_interval_tu", "interval_units"),
     ("bit_rate_bps", "mcs", "rate_choice"),
-    ("gain_db", "attenuation_db", "power_dbm", "level"),
+    ("gain_db", "attenuation_db", "some_attenuation_db", "power_dbm", "level"),
 )
 """Ways to say one thing."""
 _USUAL_PERIODS_S = (1e-3, 11)
@@ -81,9 +83,16 @@ class Reading:
         return not self.said.isdisjoint(load_vocabulary().families.get(slot, {slot}))
 
 
+def _concludes(so: Item, earlier: Mention, later: Mention) -> bool:
+    """ "Theirs is on channel 6, so ours goes on channel 10."""
+    is_between = earlier.item.end <= so.start < later.item.start and so.clause == later.item.clause
+    return is_between and earlier.item.sentence == so.sentence and earlier.slot not in _OF_THE_LINK
+
+
 def _corrects(items: list[Item], earlier: Mention, later: Mention) -> bool:
     return any(
         (item.is_a("correction") and earlier.item.end <= item.start < later.item.start)
+        or (item.is_a("therefore") and _concludes(item, earlier, later))
         or (item.is_a("instead") and item.clause == later.item.clause)
         for item in items
     )
@@ -103,12 +112,14 @@ def _choose(slot: str, mentions: list[Mention], passage: Passage) -> Mention:
         # Of two radios, the one that is told to send.
         sending = {item.clause for item in items if item.is_a("sends")}
         mentions = [mention for mention in mentions if mention.item.clause in sending] or mentions
-    marks = [item for item in items if item.is_a("instead") or is_correction(passage, item)]
+    marks = [
+        item for item in items if item.is_a("instead", "therefore") or is_correction(passage, item)
+    ]
     corrected = [
         place + 1 for place, pair in enumerate(pairwise(mentions)) if _corrects(marks, *pair)
     ]
     mentions = mentions[max(corrected, default=0) :]
-    if slot not in _COMBINED:  # "The X310 is booked, so use the B210."
+    if slot not in _OF_THE_LINK:  # "The X310 is booked, so use the B210."
         mentions = [mention for mention in mentions if not mention.item.told] or mentions
     chosen, *rest = mentions
     for later in rest:
@@ -199,7 +210,8 @@ class _Resolver:
             each.item.start > mention.item.start and _follows_correction(self.passage, each.item)
             for each in rivals
         )
-        return bool(rivals) and (is_aside or is_corrected)
+        is_a_second_loss = mention.slot == "some_attenuation_db"  # It may be in the cable.
+        return bool(rivals) and (is_aside or is_corrected) and not is_a_second_loss
 
     def _is_a_stray_carrier(self, mention: Mention) -> bool:
         """Beside a channel, a frequency that is no channel's is something else's: a clock's."""
@@ -214,11 +226,19 @@ class _Resolver:
         """A remark's value that this protocol could not have, such as a UART's 19200 baud."""
         item, protocol = mention.item, find_protocol(self.reading.protocol)
         is_a_remark = item.of_others or (item.place is Place.REMARK and item.weight < Weight.STATED)
+        if mention.slot == "bad_checksum" and self.passage.has("copies"):
+            return False
         if item.is_faint and (item.told or item.place is not Place.WISH) and item.question:
             return True
         if not (is_a_remark and protocol.channels_hz) or self.passage.has("same"):
             return False
         match mention.slot:
+            case "received_dbm":  # What was once heard, where the level is given.
+                return any(each.slot in _RIVALS[-1] and not each.item.told for each in self.wishes)
+            case "band":
+                return any(each.slot in _RIVALS[0] and not each.item.told for each in self.wishes)
+            case "max_airtime_s":
+                return bool(mention.value > _USUAL_PERIODS_S[0] * 100)
             case "frequencies_hz":
                 return not set(mention.value) <= set(protocol.channels_hz.values())
             case "period_s":

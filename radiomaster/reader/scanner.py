@@ -14,20 +14,6 @@ from radiophy.errors import Question
 
 _TEXT_KINDS = ("text", "text bytes")
 _LITERAL_KINDS = (*_TEXT_KINDS, "bytes", "identifier", "hex digits", "uuids")
-_REPORTS = {
-    "need",
-    "want",
-    "send",
-    "transmit",
-    "make",
-    "say",
-    "said",
-    "ask",
-    "asked",
-    "wrote",
-    "read",
-}
-"""After these, a quotation may be the request itself."""
 _MOST_FILLERS = 6
 _PASSED_OVER = {"filler", "before a name", "as text", "as hex"}
 _MARKS = {",": {"comma"}, "\n": {"stop"}}
@@ -103,6 +89,14 @@ class Scanner:
                 return shorter
         return sense, length
 
+    def _is_the_request(self, inner: list[Token], last: Item) -> bool:
+        """As in: I was told to "send a BLE advert on 37"."""
+        has_packets = any(self.vocabulary.has_marker(token.text, "packet") for token in inner)
+        is_all_there_is = not any(item.sense.terms or item.is_a("packet") for item in self.items)
+        is_reported = (is_all_there_is and bool(last)) or last.is_a("request")
+        names_a_signal = has_packets or any(map(self._names_a_protocol, inner))
+        return len(inner) > 3 and names_a_signal and is_reported and not last.takes("bytes")
+
     def _is_syntax(self, token: Token) -> bool:
         """Whether the quotes only wrap a key, a setting or a known phrase, and not a name."""
         inner, last = self._inside(token), self.items[-1] if self.items else NOTHING
@@ -117,20 +111,20 @@ class Scanner:
             return False
         if last.text in ("say", "read", "state") and self._holds_a_setting(inner):
             return True  # The worksheet says "gain: 15 dB".
-        is_reported = _REPORTS & {word for item in self.items[-2:] for word in item.text.split()}
-        is_all_there_is = not any(item.sense.terms or item.is_a("packet") for item in self.items)
-        if is_reported and len(inner) > 3 and not kinds - {"seconds", "mac", "text"}:
-            has_packets = any(self.vocabulary.has_marker(t.text, "packet") for t in inner)
-            is_a_request = any(map(self._names_a_protocol, inner)) or has_packets
-            if (
-                is_a_request
-                and (is_all_there_is or last.is_a("request"))
-                and not last.takes("bytes")
-            ):
-                return True
+        if self._is_the_request(inner, last) and not kinds - {
+            "seconds",
+            "mac",
+            "text",
+            "hex digits",
+        }:
+            return True
         sense, length = longest(self.vocabulary.senses, inner, 0)
         is_value = len(inner) == 1 and inner[0].kind in ("mac", "uuid", "url")
-        is_assigned = last.is_a("assign") and any(item.is_a("key") for item in self.items[-2:-1])
+        is_a_figure = len(inner) == 1 and inner[0].kind == "number"
+        is_assigned = last.is_a("assign") and any(
+            item.is_a("key") or (is_a_figure and (item.text,) in self.vocabulary.units)
+            for item in self.items[-2:-1]
+        )
         return is_value or is_assigned or bool(sense and sense.terms and length == len(inner))
 
     def _next_item(self) -> Item:

@@ -32,6 +32,13 @@ def _apply_range(clause: list[Item], index: int) -> None:
         low.bound, high.bound = "floor", "ceiling"
 
 
+def _opens_a_span(clause: list[Item], index: int) -> bool:
+    """Before "-18 dBm to -12 dBm"."""
+    ahead = clause[index + 1 : index + 4]
+    is_a_span = len(ahead) == 3 and ahead[1].text == "to" and not clause[index].is_a("moves")
+    return is_a_span and ahead[0].dimension == ahead[2].dimension == "dbm"
+
+
 def _reaches(marker: Item, between: list[Item], value: Item) -> bool:
     """Many words for a limit have another sense, and limit only a value that is close."""
     if value.dimension == "streams":
@@ -217,7 +224,7 @@ def mark_scopes(passage: Passage) -> None:
             item.sense = Sense(markers={"negation", "turn"})
     for clause in passage.clauses():
         for index, item in enumerate(clause):
-            if item.is_a("between"):
+            if item.is_a("between") or _opens_a_span(clause, index):
                 _apply_range(clause, index)
             elif item.is_a("ceiling", "floor", "under", "over"):
                 _apply_limit(clause, index)

@@ -14,6 +14,7 @@ _BYTE_SLOTS = ("payload", "octets", "manufacturer_data", "service_data", "advert
 _LONGEST_NAV_S = 0.033
 _WEAK_DBM = -35
 """Behind an attenuator, a level under this is likely the receiver's."""
+_PATTERN_OCTETS = ("00", "ff", "0f", "f0", "55", "aa")
 _READER_ONLY = ("exact", "hindrance", "victim", "harm", "other_signal")
 
 
@@ -30,7 +31,10 @@ def _place_bytes(draft: Draft) -> None:
     """ "These bytes" may be a whole packet or its payload."""
     if "bytes" not in draft:
         return
-    if draft.get("exact") or "checksum_included" in draft or draft.get("bad_checksum") is False:
+    if draft.get("pdu") == "DTM" and draft["bytes"] in _PATTERN_OCTETS:
+        held = draft.values.pop("bytes")
+        draft.state("pattern", f"{int(held.value, 16):08b}"[::-1], held.reason)  # In air order.
+    elif draft.get("exact") or "checksum_included" in draft or draft.get("bad_checksum") is False:
         _rename(draft, "bytes", "octets")
     elif (
         draft.get("frame") == "data"
@@ -227,6 +231,8 @@ def settle_senses(reading: Reading, items: list[Item]) -> None:
         _rename(draft, "ssid", "payload")
     if draft.get("frame") in ("cts", "ack") and "bssid" in draft:
         _rename(draft, "bssid", "destination")
+    if "measured_power_dbm" in draft and draft.get("distance_m") in (0, 1):
+        del draft.values["distance_m"]  # Where that figure holds.
     has_a_link = any(item.takes("url") and not item.negated for item in items)
     if draft.get("eddystone") and has_a_link and not {"namespace", "instance"} & {*draft.values}:
         draft.default("beacon", "eddystone-url", "a link is spoken of")

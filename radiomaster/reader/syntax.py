@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import pairwise
 
-from radiomaster.reader.items import Item, Place
+from radiomaster.reader.items import NOTHING, Item, Place
 from radiomaster.reader.passage import Passage
 from radiomaster.reader.vocabulary import is_in_class, load_vocabulary
 
@@ -204,7 +204,7 @@ def _statement(passage: Passage, items: list[Item]) -> Statement:
     is_order = _is_order(passage, opening) and not (place == 1 and opening[0].is_cue)
     has_marker = load_vocabulary().has_marker
     is_wish = any(
-        item.is_a("wish") or any(has_marker(word, "wish") for word in item.text.split()[:2])
+        item.is_a("wish") or any(has_marker(word, "wish") for word in item.text.split()[:3])
         for item in items
         if item.is_word
     )
@@ -235,12 +235,24 @@ def _starts_anew(passage: Passage, rest: list[Item]) -> bool:
     return _is_order(passage, rest) or (has_subject and _verb_place(passage, rest) is not None)
 
 
+def _turns_to_a_wish(passage: Passage, lead: list[Item], item: Item) -> bool:
+    """As at the "I" of "to test the app I need", where no comma says so."""
+    words = [*written(passage, item), *written(passage, passage.after(item))][:3]
+    has_marker = load_vocabulary().has_marker
+    is_a_wish = words[0] in _SPEAKERS and any(has_marker(word, "wish") for word in words[1:])
+    opening = _opening(lead)
+    is_a_lead_in = bool(opening[1:]) and opening[0].is_a("preposition")
+    return is_a_lead_in and (is_a_wish or item.text in ("please", "could you", "can you"))
+
+
 def _statements(passage: Passage, clause: list[Item]) -> Iterator[Statement]:
     start = 0
     for place, item in enumerate(clause):
         is_colon = item.text == ":" and place - start > 2
         is_join = item.is_a("and") and _starts_anew(passage, clause[place : place + 12])
-        if place > start and (is_colon or is_join):
+        if place > start and (
+            is_colon or is_join or _turns_to_a_wish(passage, clause[start:place], item)
+        ):
             yield _statement(passage, clause[start:place])
             start = place
     yield _statement(passage, clause[start:])
@@ -358,6 +370,15 @@ def _has_a_number(statement: Statement) -> bool:
     return any(cue.is_cue and item.is_value for cue, item in pairwise(statement.items))
 
 
+def _is_a_premise(statements: list[Statement], place: int) -> bool:
+    """Whatever its verb, what stands before ", so put it on 25" only tells."""
+    statement = statements[place]
+    following = (item for each in statements[place + 1 : place + 3] for item in each.items)
+    turn = next((item for item in following if not item.is_a("comma")), NOTHING)
+    is_a_list = statement.is_wish or len(statement.items) < 5 or not statement.is_fragment
+    return turn.is_a("therefore") and not is_a_list
+
+
 def parse(passage: Passage) -> list[Statement]:
     """The statements, in order. Each item learns its place."""
     statements = [each for clause in passage.clauses() for each in _statements(passage, clause)]
@@ -366,6 +387,6 @@ def parse(passage: Passage) -> list[Statement]:
         is_a_title = place < len(title) and not statement.is_order
         _place_words(passage, statement, not is_a_title and _asks(passage, statement, previous))
         previous = statement if _opening(statement.items) and not is_a_title else previous
-        for item in statement.items if is_a_title else ():
+        for item in statement.items if is_a_title or _is_a_premise(statements, place) else ():
             item.told = True
     return statements

@@ -177,7 +177,8 @@ def choose_protocol(passage: Passage) -> str:
     if len(candidates) > 1 and not _asks_for_a_pair(passage):
         best, second, *_ = sorted(candidates, key=lambda name: -votes[name])
         candidates = [best] if votes[best] >= max(2 * votes[second], 1) else candidates
-    if not candidates and not any(map(_is_about_signals, passage.items)):
+    is_only_a_word = not named and not any(item.is_setting for item in passage.items)
+    if (not candidates or is_only_a_word) and not any(map(_is_about_signals, passage.items)):
         raise Refusal(
             f"This does not ask for a radio signal. Name a protocol ({_supported()}), as in: "
             "send a BLE beacon on channel 37."
