@@ -26,19 +26,23 @@ def _hex(text: str) -> str:
     return digits
 
 
-def sized_hex(octets: int) -> AfterValidator:
+def sized_hex(octets: int, what: str = "it") -> AfterValidator:
     """Accept hex of exactly this many bytes."""
 
     def check(text: str) -> str:
         if len(digits := _hex(text)) != 2 * octets:
-            raise ValueError(f"{brief(text)} has {len(digits) // 2} bytes; it takes {octets}")
+            raise ValueError(
+                f"{brief(text)} has {len(digits) // 2} bytes; {what} takes {octets} bytes"
+            )
         return digits
 
     return AfterValidator(check)
 
 
 Hex = Annotated[str, AfterValidator(_hex)]
-Mac = Annotated[str, sized_hex(6), AfterValidator(lambda digits: bytes.fromhex(digits).hex(":"))]
+Mac = Annotated[
+    str, sized_hex(6, "an address"), AfterValidator(lambda digits: bytes.fromhex(digits).hex(":"))
+]
 
 
 @cache

@@ -5,6 +5,7 @@ from itertools import dropwhile, pairwise, takewhile
 from radiomaster.reader.items import Item, Place, Weight
 from radiomaster.reader.passage import Passage
 from radiomaster.reader.syntax import Statement, Subject
+from radiomaster.reader.vocabulary import is_in_class
 
 _SUBJECT_REACH = 3
 
@@ -25,6 +26,8 @@ def _starts_with_equipment(passage: Passage, items: list[Item]) -> bool:
     lead = items[:owner]
     if any(item.is_a("request", "preposition") or item.is_setting or item.is_cue for item in lead):
         return False
+    if any(item.is_unknown and not is_in_class(item.text, "other") for item in lead):
+        return False  # It may be an order's verb.
     for item in items[owner + 1 : owner + 1 + _SUBJECT_REACH]:
         is_placed = passage.after(item).text in ("in", "on", "next to")
         is_brand = item.is_unknown and item is items[owner + 1] and is_placed

@@ -48,6 +48,13 @@ def read_byte_run(text: str, tokens: Sequence[Token], at: int, fewest: int) -> I
     )
 
 
+def is_plainly_bytes(run: str) -> bool:
+    """With no cue, a short run such as "be 21 dB" or "10 20" is more likely words and numbers."""
+    pairs = re.findall(_PAIR, run, re.I)
+    is_mixed = any(re.fullmatch(r"\d[a-f]|[a-f]\d", pair, re.I) for pair in pairs)
+    return len(pairs) > 3 or (len(pairs) == 3 and is_mixed) or all(len(p) > 2 for p in pairs)
+
+
 def _is_something_else(written: str, tokens: Sequence[Token], at: int) -> bool:
     """Hex digits also spell quantities and words, such as 20dB, "be" and B210."""
     quantity, _ = read_quantity(tokens, at)
@@ -86,7 +93,7 @@ def read_hex(text: str, tokens: Sequence[Token], at: int, role: Role) -> Item | 
     groups = takewhile(lambda group: group.lower() not in load_vocabulary().words, more)
     written = " ".join([first, *groups]) if role.takes == "bytes" else first
     is_an_index = role.slot == "bytes" and written.isdigit() and len(written) < 4  # "At byte 9."
-    is_a_carrier = role.options.get("weak") and re.fullmatch(r"(?:24|5[1-8])\d\d", written)
+    is_a_carrier = role.options.get("weak") and re.fullmatch(r"(?:24|5[1-8])\d\d|\d\d?", written)
     if is_an_index or is_a_carrier or _is_something_else(written, tokens, at):
         return None
     digits = written.lower().removeprefix("0x").replace(" ", "")

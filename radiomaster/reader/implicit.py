@@ -313,7 +313,8 @@ def _role_without_cue(passage: Passage, item: Item) -> Role | None:
         return role
     if item.dimension == "dbm" and (kind := _kind_of_level(passage, item)):
         return _default(passage, kind)
-    before = NOTHING if item.bound else passage.before(item, *HINGES)
+    is_wanted = item.bound or any(word.is_a("wish") for word in passage.near(item, -1, 2))
+    before = NOTHING if is_wanted else passage.before(item, *HINGES)
     is_qualified = _qualifies(before) or _qualifies(passage.after(item, "of"))
     is_qualified |= passage.before(item).text == "by" and item.dimension == "db"  # A change.
     if is_qualified and _kind(item) in _NEEDS_A_CLEAR_SENSE:

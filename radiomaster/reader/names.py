@@ -215,7 +215,9 @@ def read_name(
     if loose and not assigned and not _stands_out(word, cue):
         return None
     # Where the sentence goes on, the mark is the name's.
-    end = word.end + bool(re.match(r"[!?] [a-z]", text[word.end : word.end + 3]))
+    end = word.end + bool(
+        re.match(r"[!?] (?:on|at|with|from|and|via) ", text[word.end : word.end + 7])
+    )
     line_end = assigned and _end_of_line(text, start)
     end, is_sure = (line_end, True) if line_end else _end_of_name(text, tokens, at, end)
     item = Item(text[start:end], start, end, dimension="text", value=text[start:end])

@@ -218,9 +218,14 @@ class _Resolver:
         channels_hz = find_protocol(self.reading.protocol).channels_hz.values()
         if mention.slot != "frequencies_hz" or set(mention.value) <= set(channels_hz):
             return False
-        is_tuned = any(each.weight == Weight.STATED for each in self._rivals(mention))
-        is_in_brackets = self.passage.clause_of(mention.item)[0].is_a("open")
-        return is_tuned and bool(channels_hz) and is_in_brackets and not mention.item.cue
+        is_tuned = any(
+            each.weight == Weight.STATED and not each.item.told for each in self._rivals(mention)
+        )
+        item, passage = mention.item, self.passage
+        is_in_brackets = passage.clause_of(item)[0].is_a("open") and not item.cue
+        is_an_attribute = passage.before(item).is_a("determiner") and not item.cue
+        is_apart = is_in_brackets or is_an_attribute or item.place is not Place.WISH
+        return is_tuned and bool(channels_hz) and is_apart
 
     def _is_out_of_place(self, mention: Mention) -> bool:
         """A remark's value that this protocol could not have, such as a UART's 19200 baud."""
@@ -285,7 +290,8 @@ class _Resolver:
             )
         elif weight != Weight.HISTORY or points_back:
             return False
-        if last.item.dimension is None and slot not in ("frame", "pdu", "standard"):
+        is_a_term = last.item.dimension is None and not last.item.is_a("most", "least")
+        if is_a_term and slot not in ("frame", "pdu", "standard"):
             return True
         raise Question(
             f"Does {brief(last.words)} hold for this signal too? If so, state it; if not, "
@@ -306,7 +312,8 @@ class _Resolver:
         """ "Gain 30, no 36" may be a denial or a correction."""
         for denial in denials:
             is_later = denial.item.is_value and denial.item.start > chosen.item.start
-            if is_later and self.passage.before(denial.item).text == "no":
+            is_a_list = isinstance(chosen.value, tuple) and len(chosen.value) > 1
+            if is_later and not is_a_list and self.passage.before(denial.item).text == "no":
                 raise Question(f"Is it {brief(chosen.words)}, or {brief(denial.words)}?")
 
     def _doubt_idle_correction(self, chosen: Mention, live: list[Mention]) -> None:
@@ -379,7 +386,9 @@ class _Resolver:
     def resolve(self) -> None:
         by_slot: dict[str, list[Mention]] = defaultdict(list)
         for mention in self.mentions:
-            if not (self._gives_way(mention) or self._is_a_stray_carrier(mention)):
+            if self._is_a_stray_carrier(mention):
+                self.reading.background.append(mention.words)
+            elif not self._gives_way(mention):
                 by_slot[mention.slot].append(mention)
         for slot, said in by_slot.items():
             self._settle(slot, said)

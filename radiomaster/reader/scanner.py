@@ -1,10 +1,9 @@
 """Groups tokens into items: known phrases, quantities and literals."""
 
-import re
 from contextlib import nullcontext, suppress
 from itertools import takewhile
 
-from radiomaster.reader.hexadecimal import read_byte_run, read_hex
+from radiomaster.reader.hexadecimal import is_plainly_bytes, read_byte_run, read_hex
 from radiomaster.reader.items import NOTHING, Item
 from radiomaster.reader.lexer import SEALED, Token, tokenise
 from radiomaster.reader.names import read_name
@@ -129,9 +128,8 @@ class Scanner:
 
     def _next_item(self) -> Item:
         token = self.tokens[self.at]
-        run = token.kind != "mac" and read_byte_run(self.text, self.tokens, self.at, 3)
-        is_mixed = run and re.search(r"\d[a-f]|[a-f]\d", " ".join(re.findall("..", run.value)))
-        if run and (len(run.value) > 6 or is_mixed):
+        run = token.kind != "mac" and read_byte_run(self.text, self.tokens, self.at, 2)
+        if run and is_plainly_bytes(self.text[run.start : run.end]):
             return run
         if token.kind not in ("word", "number", "mark"):
             dimension = {"quote": "text", "reference": "background"}.get(token.kind, token.kind)

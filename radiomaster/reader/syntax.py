@@ -111,7 +111,7 @@ def _is_order(passage: Passage, items: list[Item]) -> bool:
     word = written(passage, first)[0]
     if first.text.endswith(" it") or word in ("please", "kindly", "dont", "never", "lets"):
         return True
-    is_bare_verb = is_in_class(word, "verb") and not word.endswith(("s", "ed", "ing"))
+    is_bare_verb = is_in_class(word, "verb") and not re.search(r"(?:[^s]s|[^e]ed|...ing)$", word)
     has_object = after.is_a("determiner", "pronoun", "packet") or after.is_setting
     can_be_noun = is_in_class(word, "noun") or first.is_cue
     return is_bare_verb and not _is_auxiliary(word) and (has_object or not can_be_noun)
@@ -241,7 +241,7 @@ def _turns_to_a_wish(passage: Passage, lead: list[Item], item: Item) -> bool:
     has_marker = load_vocabulary().has_marker
     is_a_wish = words[0] in _SPEAKERS and any(has_marker(word, "wish") for word in words[1:])
     opening = _opening(lead)
-    is_a_lead_in = bool(opening[1:]) and opening[0].is_a("preposition")
+    is_a_lead_in = bool(opening[1:]) and opening[0].is_a("preposition", "landmark", "ceiling")
     return is_a_lead_in and (is_a_wish or item.text in ("please", "could you", "can you"))
 
 

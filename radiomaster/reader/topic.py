@@ -188,7 +188,9 @@ def choose_protocol(passage: Passage) -> str:
         protocols = all_protocols()
         offered = candidates or [name for name, each in protocols.items() if each.channels_hz]
         titles = " or ".join(protocols[name].title for name in offered)
+        carriers = [i for i in passage.items if i.dimension == "hertz" and i.weight > Weight.ASIDE]
+        where = f" at {passage.words(carriers[0])}" if carriers and not candidates else ""
         raise Question(
-            f"Which protocol should the signal use: {titles}? For several, ask for a scene."
+            f"Which protocol should the signal{where} use: {titles}? For several, ask for a scene."
         )
     return candidates[0]

@@ -49,7 +49,9 @@ class Sense:
             role for wanted in (protocol, None) for role in self.roles if role.protocol == wanted
         ]
         is_ours = own or {protocol, None} & self.terms.keys() or "ordinary" in self.markers
-        return own if protocol and is_ours else self.roles
+        if protocol and not is_ours:
+            return [role for role in self.roles if not role.options.get("weak")]
+        return own if protocol else self.roles
 
 
 @dataclass
