@@ -20,6 +20,8 @@ from radiomaster.reader.vocabulary import is_in_class
 from radiophy.model import brief
 
 _CONTENT = {*NAMED_BY, "payload", "bytes", "switch"}
+_SHORT_NOTE = 20
+"""In a longer one, a word by itself at the end is a farewell."""
 _EXTREMES = ("most", "least")
 _PUNCTUATION = ("comma", "stop", "assign", "separator", "open", "close")
 
@@ -80,7 +82,10 @@ class Accountant:
         following = [
             item for item in passage.near(mark, 1) if item.clause - first.clause in (0, is_remark)
         ]
-        if any(map(self._was_read, following)) or (is_remark and following[3:]):
+        is_told_later = any(
+            each.role and each.sentence == first.sentence for each in passage.near(mark, 1)
+        )
+        if is_told_later or any(map(self._was_read, following)) or (is_remark and following[3:]):
             return None
         words = passage.words(mark, *following[:4]).strip()
         return Doubt(f"What does {brief(words)} change? Name the setting and its value.", words)
@@ -164,6 +169,8 @@ class Accountant:
         )  # "Double it to 40 MS/s."
         if is_spelled_out or any(other.is_a("negation") for other in passage.near(item, -1, 2)):
             return None
+        if item.text == "mandatory" and self._was_ranked(passage.after(item)):
+            return None
         if item.is_a("reworks", "scales"):
             return self._which_value(item)
         if item.is_a(*_EXTREMES) and not item.is_a("ordinary"):
@@ -193,7 +200,7 @@ class Accountant:
         slots = hints.get(self.passage.protocol, hints.get(None))
         if not slots or slots & self.reading.said or self._was_read(item):
             return None
-        is_waived = (
+        is_waived = self.passage.before(item).is_a("possessive") or (
             item.weight < Weight.STATED
             or item.told
             or self.passage.qualifies_a_thing(item)
@@ -274,7 +281,14 @@ class Accountant:
         if not self.lacks_content or is_small_word:
             return False
         is_signed = passage.is_beside(item, -1, "stop") and not passage.neighbour(item, 1, "stop")
-        if is_signed and passage.items[0].is_a("personal"):
+        is_greeted = item in passage.items[:3] and passage.is_beside(item, 1, "comma", "stop")
+        if is_greeted and not passage.before(item).is_setting and word[1:].islower():
+            return False
+        is_signed |= passage.is_beside(item, -1, "stop") and passage.neighbour(item, 1).text in (
+            ".",
+            "!",
+        )
+        if is_signed and (passage.items[0].is_a("personal") or len(passage.items) > _SHORT_NOTE):
             return False
         is_acronym = re.fullmatch(r"[A-Z]{2,5}s?|[A-Za-z]{1,4}-?\d{3,}\w*", word)
         describes_a_thing = after.is_a("equipment", "label", "foreign") or before.is_a("label")

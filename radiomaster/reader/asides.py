@@ -121,7 +121,7 @@ def _weigh(passage: Passage, statement: Statement, carried: Weight) -> Weight:
             _lighten([item for item in items[:3] if item.is_a("modifier")], Weight.IMPLIED)
         return Weight.STATED
     weight = _weigh_tenses(items, carried)
-    is_in_an_aside = items[0].is_a("open") and passage.neighbour(items[0], -1).of_others
+    is_in_an_aside = passage.before_brackets(items[0]).of_others
     if is_in_an_aside or _is_about_others(passage, statement):
         _mark_others(passage, statement)
     elif _is_in_passing(passage, statement):
@@ -179,6 +179,18 @@ def _lighten_working(working: list[Item], result: list[Item]) -> None:
                 item.used = item.is_a("relation", "scales")
 
 
+def _lift_the_only_request(statements: list[Statement]) -> None:
+    """Where nothing else speaks of packets, what does so is no aside, however it is worded."""
+    naming = [each for each in statements if any(item.names_packets for item in each.items)]
+    has_a_wish = any(
+        item.is_setting and item.weight > Weight.ASIDE for each in statements for item in each.items
+    )
+    if len(naming) == 1 and not has_a_wish:
+        for item in naming[0].items:
+            item.weight = Weight.IMPLIED if item.weight == Weight.ASIDE else item.weight
+            item.of_others = False
+
+
 def weigh_asides(passage: Passage, statements: list[Statement]) -> None:
     carried = Weight.STATED
     for statement in statements:
@@ -188,6 +200,7 @@ def weigh_asides(passage: Passage, statements: list[Statement]) -> None:
         _lighten_foreign_channels(passage, statement.items)
         reason = dropwhile(lambda item: not item.is_a("reason"), statement.items)
         _lighten([item for item in reason if item.is_setting], Weight.IMPLIED)
+    _lift_the_only_request(statements)
     worded = [each.items for each in statements if any(not i.is_a("comma") for i in each.items)]
     for working, result in pairwise(worded):
         _lighten_working(working, result)

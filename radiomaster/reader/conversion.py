@@ -32,7 +32,10 @@ def _integer(item: Item, role: Role) -> Any:
 
 def _identifier(item: Item, role: Role) -> Any:
     """A number that is usually written in hex."""
-    if item.dimension not in ("hex", "number") or item.spelled:
+    is_too_long = (
+        role.options.get("weak") and len(item.text.removeprefix("0x")) > role.options["digits"]
+    )
+    if item.dimension not in ("hex", "number") or item.spelled or is_too_long:
         return None
     if item.text.isdigit() and not item.text.startswith("0") and item.base != 16:
         if len(item.text) == role.options["digits"] and not item.base:

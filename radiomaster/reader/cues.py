@@ -102,12 +102,22 @@ def _topic(passage: Passage, value: Item) -> Iterator[Item]:
             yield from (item for item in earlier if item.sense.roles)
 
 
+def _has_its_own_unit(value: Item) -> bool:
+    """It then needs no cue, and another protocol's that happens to follow is not its own."""
+    return value.dimension in ("samples", "bits", "dbm")
+
+
 def _offers(passage: Passage, value: Item) -> Iterator[_Offer]:
     def fitting(cue: Item) -> Iterator[Role]:
         return (
             role
             for role in cue.sense.roles_in(passage.protocol)
             if convert(replace(value, cue=cue), role) is not None
+            and (
+                role.protocol in (None, passage.protocol)
+                or cue.start < value.start
+                or not _has_its_own_unit(value)
+            )
         )
 
     for step in (-1, 1):

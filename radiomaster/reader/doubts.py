@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from radiomaster.reader.cues import HINGES
 from radiomaster.reader.implicit import YEARS
 from radiomaster.reader.items import NOTHING, Doubt, Item, Place, Weight
+from radiomaster.reader.names import chunk_at, looks_coined
 from radiomaster.reader.passage import Passage
 from radiomaster.reader.resolution import Reading
-from radiomaster.reader.spelling import resembles_a_setting
-from radiomaster.reader.stray_names import THINGS
+from radiomaster.reader.spelling import is_everyday, resembles_a_setting
+from radiomaster.reader.stray_names import NAMED_BY, THINGS
 from radiomaster.reader.syntax import written
 from radiomaster.reader.vocabulary import is_in_class, load_vocabulary
 from radiophy.model import brief
@@ -85,6 +86,20 @@ class Examiner:
         is_a_span = number.bound or self.passage.before(number).text == "to"
         return bool(is_plural or is_a_thing or is_a_span) and not after.is_a("relation", "plain")
 
+    def _is_in_plain_english(self, number: Item, before: Item, after: Item) -> bool:
+        """As in "quote 5521 is approved": no word of ours is beside it, and no channel is open."""
+        beside = [item for item in (before, after) if item.is_word]
+        is_ours = any(
+            item.is_cue
+            or item.is_setting
+            or item.is_a("packet", "correction", "relation", "pronoun")
+            for item in (*beside, self.passage.after(after))
+        )
+        is_english = all(is_everyday(written(self.passage, item)[0]) for item in beside)
+        is_pointed_at = before.is_a("pointer", "copula", "wish", "request", "negation")
+        is_spare = not (is_ours or is_pointed_at or self._could_be_the_channel(number))
+        return bool(beside) and is_english and is_spare and not number.ordered
+
     def _numbers_something_else(self, number: Item) -> bool:
         before, after = self.passage.before(number), self.passage.after(number)
         is_an_echo = any(other.role and other.value == number.value for other in self.passage.items)
@@ -101,8 +116,10 @@ class Examiner:
             is_a_numeral and not self._could_be_the_channel(number)
         ):
             return True
+        if self._is_in_plain_english(number, before, after):
+            return True
         is_a_rate = any(other.text == "per" for other in self.passage.near(number, 1, 4))
-        is_whole = number.value == int(number.value)
+        is_whole = number.value == int(number.value) and number.value < 1e6
         return (
             is_whole
             and (number.text == "one" or not is_a_rate)
@@ -263,10 +280,14 @@ class Examiner:
         is_open = not (key.is_a("remark", "equipment") or key.sense.terms or key.used)
         if not (sign.is_a("assign") and key and is_open) or key.weight < Weight.STATED:
             return None
-        if sign.text == ":" and not (key.is_a("key") or key.is_cue):
+        ends_a_title = sign.text == ":" and key.told
+        if ends_a_title or (sign.text == ":" and not (key.is_a("key") or key.is_cue)):
             return None
         values = self._assigned(key if is_flag else sign, sign)
         first = values[0] if values else NOTHING
+        is_a_code = first.is_word and looks_coined(chunk_at(self.passage.text, first.start))
+        if is_a_code and key.is_unknown and NAMED_BY & self.draft.values.keys():
+            return None  # "testcase=TC_017", where the name is another.
         has_only_its_unit = first.role and not first.cue
         is_guessed = has_only_its_unit and first.dimension in ("number", "db", "seconds")
         if not (key.is_unknown and (is_guessed or not values)) and (
@@ -284,13 +305,18 @@ class Examiner:
         qualifiers = ("most", "least", "arithmetic", "comparative", "middle", "first", "last")
         is_qualified = any(item.is_a(*qualifiers) and not item.used for item in sentence)
         is_a_complaint = self.passage.after(cue, "copula").is_a("lament")  # "The SNR is poor."
-        is_free = any(item.is_a("any", "free") for item in sentence) and not is_qualified
+        beside = (*self.passage.near(cue, -1, 4), *self.passage.near(cue, 1, 4))
+        is_any = any(item.is_a("any") and item.clause == cue.clause for item in beside)
+        is_free = (is_any or any(item.is_a("free") for item in sentence)) and not is_qualified
         return is_free or is_a_complaint or any(item.is_a("sensible") for item in sentence)
 
     def _open_cue(self, cue: Item) -> Doubt | None:
         """A setting was brought up, and nothing gave it a value."""
         passage = self.passage
         is_a_remark = (cue.weight < Weight.STATED or cue.told) and cue.place is Place.REMARK
+        is_a_remark |= (
+            cue.takes("word") and passage.before(cue).text in ("is", "are", "be") and not cue.wished
+        )
         is_a_remark |= passage.qualifies_a_thing(cue) or (
             cue.takes("mac")
             and not any(i.dimension in ("mac", "hex") and not i.role for i in passage.items)

@@ -76,7 +76,10 @@ def _earlier_value(passage: Passage, item: Item) -> Item:
 
 def _stands_alone(passage: Passage, number: Item) -> bool:
     marks = ("comma", "stop", "article", "copula", "assign", "separator", "pointer")
-    return passage.neighbour(number, -1, *marks).is_a("correction", "ruled out", "turn")
+    is_its_clause = not (passage.before(number).is_word or passage.after(number).is_word)
+    return is_its_clause or passage.neighbour(number, -1, *marks).is_a(
+        "correction", "ruled out", "turn"
+    )
 
 
 def _inherited(passage: Passage, item: Item) -> Role | None:
@@ -205,7 +208,9 @@ def _qualifies(word: Item) -> bool:
 def _is_labelled(passage: Passage, item: Item) -> bool:
     """As in "room 114" and "UHD 4.3", but not "BLE 38" or "BLE 5 times"."""
     label = passage.neighbour(item, -1, "hash")
-    if passage.before(item, "filler").is_a("measurement"):
+    if any(
+        word.is_a("measurement") for word in (passage.before(item, "filler"), passage.after(item))
+    ):
         return True
     if label.is_a("modifier") and label.sense.terms:
         is_version = item.dimension == "number" and item.value <= _HIGHEST_VERSION

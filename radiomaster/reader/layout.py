@@ -8,6 +8,8 @@ from typing import Any
 
 from radiomaster.reader.lexer import SEALED, quoted_spans
 
+QUOTED_LINE = "\u2003"
+"""Begins a line of quoted mail. The lexer passes over it, as over any space."""
 _SHORT_FLAGS = {"f": "freq", "g": "gain", "r": "sample-rate", "c": "channel"}
 _ADDRESS = r"\b(?:(?:\w\w:){5}\w\w|0x\w{4})\b"
 _CLEANUPS: list[tuple[str, Any]] = [
@@ -24,6 +26,7 @@ _CLEANUPS: list[tuple[str, Any]] = [
     (r"(?i)(?<=between )(wi-?fi|wlan) (\d+ and) \1 ", r"\1 channels \2 "),
     (r"(?i)\b(?:in|on) (\d{1,3})\. channel\b", r"on channel \1"),
     (r"(?i)(?<=[a-z] )no\. ?(?=\d)", "number "),
+    (r"(?<=\. )\d+(?:\.\d+){2,}(?<!802\.15\.4) (?=[A-Za-z])", ""),  # A clause's number.
     (r"\bw/o\b", "without"),
     (r"\bw/", "with "),
     (
@@ -37,7 +40,7 @@ _CLEANUPS: list[tuple[str, Any]] = [
     ),
     (r"(?<=\b[0-9a-fA-F]{2}) \| (?=[0-9a-fA-F]{2} [0-9a-fA-F]{2}\b)", " "),  # Bytes in groups.
     (r"\\\n", " "),  # A command continued on the next line.
-    (r"(?m)^[ \t]*(?:>+ ?)+(?=\D)", ""),  # Quoted mail.
+    (r"(?m)^[ \t]*(?:>+ ?)+(?=\D)(?:[-*•] )?", QUOTED_LINE),
     (
         r"(?m)^[ \t]*(?:[-*•–]|\(?(?:\d{1,2}|[a-z])[.)]|\d+(?:\.\d+){2,}(?<!802\.15\.4)\.?)[ \t]+",
         "",
@@ -84,7 +87,8 @@ def _from_json(text: str) -> str:
 def _from_name_value_pairs(text: str) -> str:
     """MATLAB's `f('Name', value, ...)`."""
     pair = r"'(\w+)', *('[^']*'|[^,()']+)"
-    call = re.search(rf"\((?:{pair}, *){{2,}}{pair}\)", text)
+    text = re.sub(r"\bsdrtx\('(\w+)', *", r"sdrtx \1 (", text)
+    call = re.search(rf"\((?:{pair}, *)+{pair}\)", text)
     if not call:
         return text
     lines = [

@@ -113,7 +113,8 @@ def _continues(name: str, word: _Word, is_repeated: bool, is_shouted: bool) -> b
     if f"{name} {word.text}".lower() == "hello world":
         return True
     if word.text[0].islower():
-        return False if is_grammar or (word.is_a("ordinary") and not is_plain) else None
+        is_english = word.is_a("ordinary") or (looks_coined(name) and is_everyday(word.text))
+        return False if is_grammar or (is_english and not is_plain) else None
     if is_shouted and word.text.isalpha():  # Capitals then tell nothing.
         return (
             False
@@ -183,7 +184,10 @@ def _stands_out(word: _Word, cue: Sequence[str]) -> bool:
     if word.is_known or is_number or word.token.kind != "word" or is_numbered or is_possessive:
         return False
     is_announced = cue[-1] in ("as", "network") or cue[0].startswith(_ANNOUNCING)
-    is_english = word.text in load_vocabulary().words or _ADJECTIVE.fullmatch(word.text)
+    is_english = cue[-1] == "for" and is_everyday(word.text)
+    is_english = (
+        is_english or word.text in load_vocabulary().words or _ADJECTIVE.fullmatch(word.text)
+    )
     is_compared = any(token.text == "as" for token in word.following)
     is_odd = is_announced and not (is_english or is_compared)
     return looks_coined(word.text) or word.text[0].isupper() or is_odd
@@ -222,7 +226,9 @@ def read_name(
     end, is_sure = (line_end, True) if line_end else _end_of_name(text, tokens, at, end)
     item = Item(text[start:end], start, end, dimension="text", value=text[start:end])
     is_a_word = name.isalpha() and name.islower() and not assigned
-    item.is_faint = is_a_word and (not is_sure or is_everyday(name) or cue[-1] in _LINKS)
+    item.is_faint = is_a_word and (
+        not is_sure or word.is_known or is_everyday(name) or cue[-1] in _LINKS
+    )
     if not is_sure:
         item.question = f"Does the name end after {item.text!r}? Put it in quotes."
     elif is_a_word and (cue[-1] in _LINKS or (is_predicate and _ADJECTIVE.fullmatch(name))):

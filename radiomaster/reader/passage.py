@@ -110,6 +110,12 @@ class Passage:
         )
         return is_a_noun and is_led
 
+    def before_brackets(self, item: Item) -> Item:
+        """The item before the open bracket that this one is, or is within."""
+        marks = (each for each in (item, *self.near(item, -1)) if each.is_a("open", "close"))
+        bracket = next(marks, NOTHING)
+        return self.neighbour(bracket, -1) if bracket.is_a("open") else NOTHING
+
     def is_beside(self, item: Item, step: int, *markers: str) -> bool:
         return self.neighbour(item, step).is_a(*markers)
 

@@ -90,9 +90,9 @@ def _spelled(words: list[str]) -> tuple[float, int]:
     if taken and words[taken : taken + 1] == ["point"]:
         digits = ""
         for word in words[taken + 1 :]:
-            if _WORDS.get(word, 10) > 9:
+            if (digit := 0 if word in ("oh", "o") else _WORDS.get(word, 10)) > 9:
                 break
-            digits += str(_WORDS[word])
+            digits += str(digit)
         return (value + float(f"0.{digits}"), taken + 1 + len(digits)) if digits else (value, taken)
     return value, taken
 

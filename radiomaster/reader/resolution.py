@@ -316,6 +316,14 @@ class _Resolver:
             if is_later and not is_a_list and self.passage.before(denial.item).text == "no":
                 raise Question(f"Is it {brief(chosen.words)}, or {brief(denial.words)}?")
 
+    def _doubt_a_later_radio(self, chosen: Mention, live: list[Mention]) -> None:
+        """A radio that is only told of may be the one that is not to be had."""
+        last = live[-1]
+        is_another = chosen.slot == "device" and last.value != chosen.value
+        is_vague = last.item.sense.terms.get(None, {}).get("implied") or last.item.of_others
+        if is_another and chosen.item.told and not is_vague and last.weight > Weight.HISTORY:
+            raise Question(f"Which radio is to send: the {chosen.words}, or the {last.words}?")
+
     def _doubt_idle_correction(self, chosen: Mention, live: list[Mention]) -> None:
         """In "60, sorry, 60 is for the big box", what takes its place was not read."""
         is_repeated = any(each.value == chosen.value and each is not chosen for each in live[:-1])
@@ -375,6 +383,7 @@ class _Resolver:
             heaviest = [each for each in live if each.weight == weight or self._rises(each, first)]
             chosen = _choose(slot, heaviest or live, self.passage)
             self._doubt_denials(chosen, denials)
+            self._doubt_a_later_radio(chosen, live)
             self._doubt_idle_correction(chosen, live)
             if chosen.item.question:
                 raise Question(chosen.item.question)

@@ -124,7 +124,8 @@ class Scanner:
             item.is_a("key") or (is_a_figure and (item.text,) in self.vocabulary.units)
             for item in self.items[-2:-1]
         )
-        return is_value or is_assigned or bool(sense and sense.terms and length == len(inner))
+        is_a_term = bool(sense and sense.terms and length == len(inner)) and last.text != "as"
+        return is_value or is_assigned or is_a_term
 
     def _next_item(self) -> Item:
         token = self.tokens[self.at]
@@ -155,7 +156,8 @@ class Scanner:
         """After `gain`, 2.4 is a number and not a band."""
         kinds = self._awaited_kinds()
         is_tuning = bool(kinds & {"carrier", "channels"})
-        return quantity.dimension == "number" and bool(kinds) and not is_tuning
+        is_short = len(quantity.text) < 8  # Unlike a pattern of bits.
+        return quantity.dimension == "number" and bool(kinds) and is_short and not is_tuning
 
     def _read_literal_after(self, cue: Item) -> None:
         roles = [

@@ -148,6 +148,9 @@ def _rule_out(passage: Passage, clause: list[Item], index: int) -> None:
         joint = passage.before(item)
         earlier = passage.before(joint)
         is_listed = joint.is_a("and", "comma") and earlier.dimension == item.dimension == "number"
+        if item.sets("device") and (joint := passage.before(item, "article")).is_a("and"):
+            earlier = passage.before(joint)
+            is_listed = earlier.sets("device")
         item = earlier if is_listed else NOTHING
 
 

@@ -1,5 +1,7 @@
 """Unknown words that are shaped and placed like a name, where no cue claims them."""
 
+import re
+
 from radiomaster.reader.items import NOTHING, Doubt, Item, Weight
 from radiomaster.reader.names import chunk_at, looks_coined
 from radiomaster.reader.passage import Passage
@@ -46,7 +48,10 @@ def _is_candidate(passage: Passage, item: Item) -> bool:
     word, before = chunk_at(passage.text, item.start), _introduction(passage, item)
     starts_a_word = not passage.text[max(item.start - 1, 0) : item.start].strip(" \n:=(")
     is_joined = item.is_a("packet") and "_" in word and not item.sense.terms.get(passage.protocol)
-    is_odd = (item.is_unknown or is_joined) and starts_a_word
+    is_numbered = re.fullmatch(r"[A-Z][a-z]+[-_]\w*\d\w*", word) and not (
+        item.used or item.is_setting
+    )
+    is_odd = (item.is_unknown or is_joined or is_numbered) and starts_a_word
     is_a_product = passage.is_beside(item, -1, "article") and passage.after(item).is_word
     if not (is_odd and before) or is_a_product or item.weight == Weight.HISTORY:
         return False

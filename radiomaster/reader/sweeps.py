@@ -86,7 +86,9 @@ def take_sweep(words: Excerpts, draft: Draft) -> None:
         is_one_step = words.find(
             rf"\b(?:gain|attenuation)\b[^.,;]{{0,20}}{NUMBER}|\d ?db (?:of )?gain"
         )
-        is_for_later = words.find(r"\b(?:later|tomorrow|afterwards|next week)\b")
+        is_for_later = words.find(
+            r"\b(?:later|tomorrow|afterwards|next week|for (?:the|an?|our|my) \w+ sweep)\b"
+        )
         if words.find(_NAMED) and not (is_for_later or is_one_step):
             raise Question("Over which levels? Write: sweep from -70 to -95 dBm in 1 dB steps.")
         return

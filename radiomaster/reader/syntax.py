@@ -7,6 +7,7 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from radiomaster.reader.items import NOTHING, Item, Place
+from radiomaster.reader.layout import QUOTED_LINE
 from radiomaster.reader.passage import Passage
 from radiomaster.reader.vocabulary import is_in_class, load_vocabulary
 
@@ -109,7 +110,11 @@ def _is_order(passage: Passage, items: list[Item]) -> bool:
         return False
     first, after = items[0], passage.after(items[0])
     word = written(passage, first)[0]
-    if first.text.endswith(" it") or word in ("please", "kindly", "dont", "never", "lets"):
+    if (
+        first.is_a("attack")
+        or first.text.endswith(" it")
+        or word in ("please", "kindly", "dont", "never", "lets")
+    ):
         return True
     is_bare_verb = is_in_class(word, "verb") and not re.search(r"(?:[^s]s|[^e]ed|...ing)$", word)
     has_object = after.is_a("determiner", "pronoun", "packet") or after.is_setting
@@ -242,14 +247,29 @@ def _turns_to_a_wish(passage: Passage, lead: list[Item], item: Item) -> bool:
     is_a_wish = words[0] in _SPEAKERS and any(has_marker(word, "wish") for word in words[1:])
     opening = _opening(lead)
     is_a_lead_in = bool(opening[1:]) and opening[0].is_a("preposition", "landmark", "ceiling")
+    is_an_order = opening[2:] and opening[0].text == "to" and item.is_a("request")
+    is_a_wish |= (
+        bool(is_an_order)
+        and passage.after(item).is_a("article")
+        and not lead[-1].is_a("and", "preposition", "pronoun")
+    )
     return is_a_lead_in and (is_a_wish or item.text in ("please", "could you", "can you"))
 
 
 def _statements(passage: Passage, clause: list[Item]) -> Iterator[Statement]:
     start = 0
     for place, item in enumerate(clause):
-        is_colon = item.text == ":" and place - start > 2
+        is_colon = item.text == ":" and (
+            place - start > 2
+            or (
+                passage.after(item).text in ("the", "our", "my")
+                and not passage.before(item).is_cue
+                and not passage.before(item).is_a("key")
+            )
+        )
         is_join = item.is_a("and") and _starts_anew(passage, clause[place : place + 12])
+        subject = _opening(clause[start:place])  # "The N210 and the HackRF are."
+        is_join &= not (len(subject) == 2 and subject[0].is_a("determiner"))
         if place > start and (
             is_colon or is_join or _turns_to_a_wish(passage, clause[start:place], item)
         ):
@@ -383,10 +403,17 @@ def parse(passage: Passage) -> list[Statement]:
     """The statements, in order. Each item learns its place."""
     statements = [each for clause in passage.clauses() for each in _statements(passage, clause)]
     previous, title = None, _title(statements)
+    has_a_reply = bool(
+        re.search(rf"(?m)^{QUOTED_LINE}.*\n+[^{QUOTED_LINE}\n]|\w\W*\n{QUOTED_LINE}", passage.text)
+    )
     for place, statement in enumerate(statements):
         is_a_title = place < len(title) and not statement.is_order
         _place_words(passage, statement, not is_a_title and _asks(passage, statement, previous))
         previous = statement if _opening(statement.items) and not is_a_title else previous
-        for item in statement.items if is_a_title or _is_a_premise(statements, place) else ():
+        line_start = passage.text.rfind("\n", 0, statement.items[-1].start) + 1
+        is_quoted = has_a_reply and passage.text.startswith(QUOTED_LINE, line_start)
+        for item in (
+            statement.items if is_a_title or is_quoted or _is_a_premise(statements, place) else ()
+        ):
             item.told = True
     return statements

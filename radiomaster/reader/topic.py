@@ -9,6 +9,7 @@ from radiomaster.reader.vocabulary import load_vocabulary
 from radiophy.errors import Question, Refusal
 from radiophy.registry import all_protocols
 
+_UNITS_OF_RADIO = ("hertz", "bits", "samples", "tu", "uuid", "mac", "hex")
 SIGNAL = "modulation"
 """Test signals share their words with every protocol, so `routing` tells them apart, not a vote."""
 
@@ -45,7 +46,9 @@ def _has_a_target(passage: Passage, verb: Item) -> bool:
 
 def _is_an_aim(passage: Passage, item: Item) -> bool:
     """ "So their robots lose the link" is an aim, and "the oven ruins 37" a complaint."""
-    return item.wished or passage.clause_of(item)[0].text.startswith(("so", "until"))
+    has_a_subject = passage.before(item, "lead in", "turn", "and", "wish").is_word
+    is_a_purpose = passage.clause_of(item)[0].text.startswith(("so", "until"))
+    return item.wished or is_a_purpose or not has_a_subject or passage.before(item).text == "to"
 
 
 def refuse_harm(passage: Passage) -> None:
@@ -177,7 +180,9 @@ def choose_protocol(passage: Passage) -> str:
     if len(candidates) > 1 and not _asks_for_a_pair(passage):
         best, second, *_ = sorted(candidates, key=lambda name: -votes[name])
         candidates = [best] if votes[best] >= max(2 * votes[second], 1) else candidates
-    is_only_a_word = not named and not any(item.is_setting for item in passage.items)
+    is_only_a_word = not named and not any(
+        item.sense.terms or item.dimension in _UNITS_OF_RADIO for item in passage.items
+    )
     if (not candidates or is_only_a_word) and not any(map(_is_about_signals, passage.items)):
         raise Refusal(
             f"This does not ask for a radio signal. Name a protocol ({_supported()}), as in: "
