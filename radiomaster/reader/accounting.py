@@ -191,7 +191,7 @@ class Accountant:
 
     def _was_ranked(self, item: Item) -> bool:
         terms = item.sense.terms.get(self.passage.protocol, item.sense.terms.get(None, {}))
-        is_rank = item.is_a(*_EXTREMES, "first", "last", "outer") and item.used
+        is_rank = item.is_a(*_EXTREMES, "first", "last", "outer", "all") and item.used
         return is_rank or bool({"rate_choice", "level"} & terms.keys())
 
     def _hint(self, item: Item) -> Doubt | None:
@@ -251,7 +251,11 @@ class Accountant:
         is_predicate |= subject.dimension in ("text", "hex")
         has_object = passage.after(word, "particle").text in ("the", "that", "its", "it")
         noun = passage.after(word, "modifier", *("article", "particle") * has_object)
-        is_feature = before.text == "with" and not (after.is_setting or after.is_a("relative"))
+        is_feature = (
+            before.text == "with"
+            and passage.before(word).text != "the"
+            and not (after.is_setting or after.is_a("relative"))
+        )
         is_adverb = word.text.endswith("ly") and before.is_word and not before.is_a("turn")
         is_linked = subject is not passage.before(word)  # Else they are one compound noun.
         is_adjective = any(

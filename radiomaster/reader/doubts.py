@@ -94,6 +94,7 @@ class Examiner:
             or item.is_setting
             or item.is_a("packet", "correction", "relation", "pronoun")
             for item in (*beside, self.passage.after(after))
+            if not item.is_a("preposition")
         )
         is_english = all(is_everyday(written(self.passage, item)[0]) for item in beside)
         is_pointed_at = before.is_a("pointer", "copula", "wish", "request", "negation")
@@ -280,7 +281,7 @@ class Examiner:
         is_open = not (key.is_a("remark", "equipment") or key.sense.terms or key.used)
         if not (sign.is_a("assign") and key and is_open) or key.weight < Weight.STATED:
             return None
-        ends_a_title = sign.text == ":" and key.told
+        ends_a_title = sign.text == ":" and (key.told or self.passage.after(sign).told)
         if ends_a_title or (sign.text == ":" and not (key.is_a("key") or key.is_cue)):
             return None
         values = self._assigned(key if is_flag else sign, sign)

@@ -94,7 +94,12 @@ def read_hex(text: str, tokens: Sequence[Token], at: int, role: Role) -> Item | 
     written = " ".join([first, *groups]) if role.takes == "bytes" else first
     is_an_index = role.slot == "bytes" and written.isdigit() and len(written) < 4  # "At byte 9."
     is_a_carrier = role.options.get("weak") and re.fullmatch(r"(?:24|5[1-8])\d\d|\d\d?", written)
-    if is_an_index or is_a_carrier or _is_something_else(written, tokens, at):
+    is_too_long = (
+        role.options.get("weak")
+        and len(written.removeprefix("0x")) > role.options.get("digits", 99)
+        and role.takes == "identifier"
+    )
+    if is_an_index or is_a_carrier or is_too_long or _is_something_else(written, tokens, at):
         return None
     digits = written.lower().removeprefix("0x").replace(" ", "")
     return Item(

@@ -110,6 +110,8 @@ def _is_a_determiner(passage: Passage, number: Item) -> bool:
     """ "Two 20 dB pads", "3 gateways" and "the one that" use a number as grammar."""
     before, after = passage.neighbour(number, -1, "article"), passage.after(number)
     is_small_word = number.spelled and number.value <= 10
+    if is_small_word and passage.is_beside(number, -1, "article") and after.is_word:
+        return True
     is_pointed_at = number.value >= 2 and before.is_a("pointer", "correction")
     return (
         (after.dimension == "db" and number.value < 7)
@@ -318,7 +320,9 @@ def _role_without_cue(passage: Passage, item: Item) -> Role | None:
         return role
     if item.dimension == "dbm" and (kind := _kind_of_level(passage, item)):
         return _default(passage, kind)
-    is_wanted = item.bound or any(word.is_a("wish") for word in passage.near(item, -1, 2))
+    is_wanted = item.bound or any(
+        word.text.endswith(("want", "need", "like")) for word in passage.near(item, -1, 2)
+    )
     before = NOTHING if is_wanted else passage.before(item, *HINGES)
     is_qualified = _qualifies(before) or _qualifies(passage.after(item, "of"))
     is_qualified |= passage.before(item).text == "by" and item.dimension == "db"  # A change.

@@ -44,8 +44,9 @@ _NEEDS_A_VALUE = {
         "frequency offset 10 kHz",
     ),
 }
+_STUDYING = r"\bto (?:look at|measure|check|see|study|characteri[sz]e|estimate)(?: \S+){0,2} $"
 _STUDIED = r"(?:fingerprint|estimat|measur|track|correct|compensat|calibrat)"
-"""An impairment before these is what is being studied."""
+"""An impairment beside these is what is being studied."""
 _IMPAIRMENT = (
     r"(?:dirty(?: transmitter| tx)?|(?:rayleigh |rician )?fading|multipath|noise|impairments?)"
 )
@@ -90,7 +91,8 @@ def _ask_about_the_rest(words: Excerpts, readings: list[Reading]) -> None:
     said = {name for reading in readings for name in reading.draft.values}
     for pattern, (slots, example) in _NEEDS_A_VALUE.items():
         named = words.find(rf"(?<!\bno )(?<!without )(?<!-)\b(?:{pattern})\b(?![-_]| {_STUDIED})")
-        if named and said.isdisjoint(slots):
+        is_studied = named and re.search(_STUDYING, words.rest[: named.start()][-30:], re.I)
+        if named and said.isdisjoint(slots) and not is_studied:
             raise Question(f"Is {named[0]!r} to be put into the signal? If so, write: {example}.")
 
 

@@ -115,7 +115,11 @@ def _split_humps(chunk: str, start: int) -> list[Token]:
     ]
     senses = load_vocabulary().senses
     is_english = any("plain" in senses.get((hump.text,), Sense()).markers for hump in humps[:2])
-    return humps if all(hump.text in words for hump in humps) and not is_english else []
+    return (
+        humps
+        if all(hump.text in words for hump in humps) and len(chunk) > 2 and not is_english
+        else []
+    )
 
 
 def _split_chunk(chunk: str, start: int) -> list[Token]:

@@ -20,7 +20,12 @@ _PAST_A_DISTANCE = ("beyond", "past", "further than", "farther than")
 
 
 def _refuse_foreign(passage: Passage, item: Item, words: str) -> None:
-    is_aside = item.told or item.place is Place.REMARK or passage.qualifies_a_thing(item)
+    is_aside = (
+        item.is_a("most", "least")
+        or item.told
+        or item.place is Place.REMARK
+        or passage.qualifies_a_thing(item)
+    )
     if item.weight == Weight.STATED and not (is_aside or item.negated):
         title = find_protocol(passage.protocol).title
         raise Question(

@@ -216,10 +216,17 @@ class _Resolver:
     def _is_a_stray_carrier(self, mention: Mention) -> bool:
         """Beside a channel, a frequency that is no channel's is something else's: a clock's."""
         channels_hz = find_protocol(self.reading.protocol).channels_hz.values()
-        if mention.slot != "frequencies_hz" or set(mention.value) <= set(channels_hz):
+        is_off_channel = mention.slot == "frequencies_hz" and set(mention.value) - set(channels_hz)
+        is_a_span = mention.slot == "bandwidth_hz" and self.passage.after(mention.item).text == "to"
+        if not (is_off_channel or is_a_span):
             return False
         is_tuned = any(
-            each.weight == Weight.STATED and not each.item.told for each in self._rivals(mention)
+            each.slot in _RIVALS[0]
+            and each.weight == Weight.STATED
+            and not each.item.told
+            and each is not mention
+            and not self.passage.before_brackets(each.item)
+            for each in self.wishes
         )
         item, passage = mention.item, self.passage
         is_in_brackets = passage.clause_of(item)[0].is_a("open") and not item.cue
@@ -360,6 +367,9 @@ class _Resolver:
     def _rises(self, mention: Mention, first: Mention) -> bool:
         """A light value that follows a wish cannot be taken for the background to it."""
         item = mention.item
+        so = self.passage.clause_of(item)[0]
+        if so.is_a("therefore") and _concludes(so, first, mention) and first.item.told:
+            return not item.of_others
         if item.start < first.item.start or item.bound or not item.is_value:
             return False
         is_described = item.weight == Weight.IMPLIED and bool(item.cue)

@@ -1,6 +1,6 @@
 """Settles words whose sense depends on the rest of the request."""
 
-from radiomaster.reader.items import Item
+from radiomaster.reader.items import NOTHING, Item
 from radiomaster.reader.passage import Passage
 from radiomaster.reader.resolution import Reading
 from radiomaster.reader.vocabulary import load_vocabulary
@@ -176,11 +176,16 @@ def _place_vague_rate(reading: Reading, items: list[Item]) -> None:
         _rename(draft, "bit_rate_bps", "sample_rate_hz")
 
 
-def _place_attenuation(draft: Draft) -> None:
+def _place_attenuation(draft: Draft, items: list[Item]) -> None:
     if "some_attenuation_db" not in draft:
         return
     has_level = bool({"gain_db", "power_dbm", "received_dbm"} & draft.values.keys())
-    if draft.get("setup") == "cabled" and not has_level:
+    value = next((item for item in items if item.slot == "some_attenuation_db"), NOTHING)
+    beside = [item for item in items if item.sentence == value.sentence]
+    is_the_radios = any(i.sets("device") for i in beside) and not any(
+        i.sets("setup") for i in beside
+    )
+    if draft.get("setup") == "cabled" and not (has_level or is_the_radios):
         words = draft.values["some_attenuation_db"].reason
         raise Question(
             f"Is {brief(words)} the radio's own, or in the cable? Call it 'TX attenuation' or 'an "
@@ -257,7 +262,7 @@ def settle_senses(reading: Reading, items: list[Item]) -> None:
     _doubt_a_beacons_power(draft, items)
     _doubt_a_second_level(draft, items)
     _drop_confirmations(draft)
-    _place_attenuation(draft)
+    _place_attenuation(draft, items)
     for slot in _READER_ONLY:
         draft.values.pop(slot, None)
     reading.excluded.pop("unsupported", None)

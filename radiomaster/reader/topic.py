@@ -9,7 +9,6 @@ from radiomaster.reader.vocabulary import load_vocabulary
 from radiophy.errors import Question, Refusal
 from radiophy.registry import all_protocols
 
-_UNITS_OF_RADIO = ("hertz", "bits", "samples", "tu", "uuid", "mac", "hex")
 SIGNAL = "modulation"
 """Test signals share their words with every protocol, so `routing` tells them apart, not a vote."""
 
