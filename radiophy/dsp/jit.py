@@ -8,9 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import numba.core.caching
 import numba.core.event
-import numba.core.runtime
 import platformdirs
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -22,24 +20,17 @@ _folder = numba.config.CACHE_DIR or platformdirs.user_cache_path("radiomaster") 
 numba.config.CACHE_DIR = str(Path(_folder, f"{_version:08x}"))
 
 _QUICK_CACHE_VERSIONS = {(0, 68)}
-"""It reaches inside numba, so it is used only where it has been tested."""
 # Not "nnan" or "ninf": damaged input must not turn a comparison into undefined behaviour.
 _FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
 _OPTIONS = {"fastmath": _FAST_MATH, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-class _QuickCache(numba.core.caching.FunctionCache):  # type: ignore[misc]
-    """Loads a kernel without first loading the compiler, which takes 0.3 s of every command."""
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        numba.core.runtime.rtsys.initialize(context)
-        return self._load_overload(signature, context)
-
-
 def kernel(function: F) -> F:
     compiled = numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
     if numba.version_info.short in _QUICK_CACHE_VERSIONS:
-        compiled._cache = _QuickCache(function)
+        from radiophy.dsp.quick_cache import QuickCache
+
+        compiled._cache = QuickCache(function)
     return cast(F, compiled)
 
 
