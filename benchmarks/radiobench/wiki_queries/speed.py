@@ -2,7 +2,6 @@
 
 import multiprocessing
 import random
-import resource
 import sys
 import tempfile
 import textwrap
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 
 from radiomaster.wiki.asking import ask
 from radiomaster.wiki.grounding import consult
@@ -66,6 +66,10 @@ def _write_pdf(path: Path, pages: int) -> None:
 
 
 def _peak_mb() -> int:
+    if sys.platform == "win32":  # It has no `resource`.
+        return round(psutil.Process().memory_info().peak_wset / 1e6)
+    import resource
+
     scale = 1e6 if sys.platform == "darwin" else 1e3
     return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / scale)
 
