@@ -43,8 +43,7 @@ def find_bursts(band: Baseband) -> Array:
 
 def steady_part(band: Baseband, bursts: Array, longest: int = _LONGEST) -> Baseband:
     """The burst with the most energy, without its ramps."""
-    energies = np.concatenate([[0], np.cumsum(power(band.samples))])[bursts]
-    start, stop = bursts[np.diff(energies).argmax()].tolist()
+    start, stop = max(bursts.tolist(), key=lambda span: power(band.samples[slice(*span)]).sum())
     ramp = (stop - start) // 25 if stop - start < band.samples.size else 0
     return band.during(start + ramp, min(stop - ramp, start + ramp + longest))
 

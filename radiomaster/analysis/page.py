@@ -20,9 +20,7 @@ _MOST_BOXES = 200
 
 def _picture(inventory: Inventory, waterfall: Waterfall, plot: plots.Plot) -> str:
     size = _SCALE * plots.WIDTH, _SCALE * plots.HEIGHT
-    # The strongest row of each group, so that short bursts stay in sight.
-    starts = np.arange(0, len(waterfall.powers), len(waterfall.powers) // size[0] + 1)
-    levels = 10 * np.log10(np.maximum.reduceat(waterfall.powers, starts).T[::-1] + 1e-30)
+    levels = 10 * np.log10(waterfall.peaks(size[0]).T[::-1] + 1e-30)
     lowest = max(np.quantile(levels, 0.2), levels.max() - 70)
     shades = np.interp(levels, (lowest, max(levels.max(), lowest + 25)), (0, 255))
     grey = Image.fromarray(shades.astype(np.uint8)).resize(size, Image.Resampling.NEAREST)
@@ -49,12 +47,10 @@ def _figures(inventory: Inventory) -> list[plots.Plot]:
         return []
     megahertz = (waterfall.offsets_hz + (inventory.center_hz or 0)) / 1e6
     band = float(megahertz[0]), float(megahertz[-1])
-    duration_ms = len(waterfall.powers) * waterfall.row_samples / waterfall.rate_hz * 1e3
+    duration_ms = waterfall.powers.rows * waterfall.row_samples / waterfall.rate_hz * 1e3
     spectrogram = plots.Plot("Spectrogram", "ms", "MHz", (0, duration_ms), band)
     spectrogram.image = _picture(inventory, waterfall, spectrogram)
-    levels = np.array(
-        [inventory.level(p) for p in waterfall.powers.mean(axis=0) / waterfall.bin_hz]
-    )
+    levels = np.array([inventory.level(p) for p in waterfall.mean_spectrum() / waterfall.bin_hz])
     heights = max(levels.min(), levels.max() - 90) - 5, levels.max() + 5
     spectrum = plots.Plot("Mean spectrum", "MHz", f"{inventory.unit}/Hz", band, heights)
     spectrum.line("trace", megahertz, levels)
