@@ -6,7 +6,7 @@ import sys
 import pytest
 from radiobench.cli import app
 from radiobench.sensitivity import WORKS
-from radiobench.speed import features, phys
+from radiobench.speed import features, phys, timing
 from radiobench.speed.tasks import FEATURES, Feature, Task
 from radiobench.speed.timing import Bench, run_command
 from typer.testing import CliRunner
@@ -33,11 +33,25 @@ def test_each_feature_does_its_work(feature, tmp_path):
 def test_faster_growth_than_the_input_is_marked(power, misses, tmp_path):
     feature = Feature("Sort", 10, "items", lambda bench, size: Task(lambda: size), streams=True)
 
-    def costs(task):
-        return {"Python": (task.python() ** power, task.python() ** (power - 1))}
+    def costs(*tasks):
+        sizes = [task.python() for task in tasks]
+        return {"Python": [[size**each for size in sizes] for each in (power, power - 1)]}
 
     rows = list(features._rows(feature, Bench(tmp_path, 1, 0), costs))
     assert features.table(rows).count("missed") == misses
+
+
+@pytest.mark.parametrize("large_cost", [2, 10, 30])
+def test_a_pair_is_charged_by_the_call_and_not_for_one_stall(large_cost, monkeypatch):
+    monkeypatch.setattr(timing, "_LEAST_SPAN_S", 0)
+    spent, stalls = [0], [500]
+    found = timing.paired_seconds(
+        lambda: spent.append(1),
+        lambda: spent.append(large_cost + (stalls.pop() if stalls else 0)),
+        10,
+        lambda: sum(spent),
+    )
+    assert found == (1, large_cost)
 
 
 def test_a_command_is_charged_its_own_memory_and_its_failure_is_told():

@@ -1,7 +1,7 @@
 """Each feature through Python, the command and REST, on an input and on one ten times as large."""
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import httpx
@@ -13,40 +13,48 @@ from radiobench.speed.timing import (
     RADIOMASTER,
     Bench,
     Row,
+    Work,
     allocated_mb,
     figure,
     judged,
     markdown,
-    mean_seconds,
+    paired_seconds,
     run_command,
 )
 
-_MOST_GROWTH = 12
-_MEMORY_SLACK, _MEMORY_SLACK_MB = 1.2, 1
-"""Sampling, the allocator and the meeting of threads move a peak by this much."""
-_Costs = dict[str, tuple[float, float | None]]
-"""CPU seconds and peak MB, by the way in."""
+_FACTOR, _MOST_GROWTH = 10, 12
+_MEMORY_SLACK, _MEMORY_SLACK_MB = 1.1, 1
+"""The allocator's placing of one large array move a peak by this much."""
+_Costs = dict[str, tuple[Sequence[float], Sequence[float | None]]]
+"""CPU seconds and peak MB, for the small input and the large, by the way in."""
 
 
-def _costs(task: Task, client: httpx.Client, server: psutil.Process) -> _Costs:
+def _costs(small: Task, large: Task, client: httpx.Client, server: psutil.Process) -> _Costs:
+    def post(rest: Callable[[httpx.Client], httpx.Response]) -> Work:
+        return lambda: rest(client).raise_for_status()
+
     costs: _Costs = {}
-    if task.command:
-        _, cpu_s, peak_mb = run_command([*RADIOMASTER, *task.command()])
-        costs["Command"] = cpu_s, peak_mb
-    if task.python:
-        held_mb = None if task.command else allocated_mb(task.python)
-        costs["Python"] = mean_seconds(task.python), held_mb
-    if post := task.rest:
-        call = lambda: post(client).raise_for_status()  # noqa: E731
-        costs["REST"] = mean_seconds(call, lambda: sum(server.cpu_times()[:2])), None
+    if small.python and large.python:
+        calls = small.python, large.python
+        held_mb = [None if small.command else allocated_mb(call) for call in calls]
+        costs["Python"] = paired_seconds(*calls, _FACTOR), held_mb
+    if small.command and large.command:
+        runs = [run_command([*RADIOMASTER, *each()]) for each in (small.command, large.command)]
+        costs["Command"] = [run.cpu_s for run in runs], [run.peak_mb for run in runs]
+    if small.rest and large.rest:
+        cpu_s = paired_seconds(
+            post(small.rest), post(large.rest), _FACTOR, lambda: sum(server.cpu_times()[:2])
+        )
+        costs["REST"] = cpu_s, [None, None]
     return costs
 
 
-def _rows(feature: Feature, bench: Bench, measure_: Callable[[Task], _Costs]) -> Iterator[Row]:
+def _rows(
+    feature: Feature, bench: Bench, measure_: Callable[[Task, Task], _Costs]
+) -> Iterator[Row]:
     size = bench.scaled(feature.size)
-    small, large = (measure_(feature.prepare(bench, each)) for each in (size, 10 * size))
-    for way in filter(small.__contains__, ("Python", "Command", "REST")):
-        (small_s, small_mb), (large_s, large_mb) = small[way], large[way]
+    costs = measure_(feature.prepare(bench, size), feature.prepare(bench, _FACTOR * size))
+    for way, ((small_s, large_s), (small_mb, large_mb)) in costs.items():
         is_flat = (large_mb or 0) <= _MEMORY_SLACK * (small_mb or 0) + _MEMORY_SLACK_MB
         yield {
             "feature": feature.title,

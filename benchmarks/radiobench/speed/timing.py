@@ -22,7 +22,7 @@ Row = dict[str, Any]
 Work = Callable[[], object]
 Clock = Callable[[], float]
 RADIOMASTER = (sys.executable, "-m", "radiomaster")
-_LEAST_SPAN_S = 0.4
+_LEAST_SPAN_S, _ROUNDS = 0.2, 3
 
 
 class Bench:
@@ -50,13 +50,36 @@ def best_seconds(work: Work) -> float:
     return min(statistics.median(seconds(work) for _ in range(3)) for _ in range(2))
 
 
-def mean_seconds(work: Work, clock: Clock = time.process_time) -> float:
+def _mean_seconds(work: Work, clock: Clock) -> float:
     """Over enough runs for a coarse clock to see."""
     times_s: list[float] = []
     until = time.perf_counter() + _LEAST_SPAN_S
     while not times_s or time.perf_counter() < until:
         times_s.append(seconds(work, clock))
     return statistics.mean(times_s)
+
+
+def _repeat(work: Work, calls: int) -> list[object]:
+    return [work() for _ in range(calls)]
+
+
+def paired_seconds(
+    small: Work, large: Work, factor: int, clock: Clock = time.process_time
+) -> tuple[float, float]:
+    """One call of each: the least of three rounds, in which they take turns.
+
+    A turn of `small` is as many calls as last as long as `large`, up to `factor`, and keeps their
+    results. So both meet the same noise, and both need new memory, whose cost is the system's.
+    """
+    calls, rounds = 1, list[tuple[float, float]]()
+    for _ in range(_ROUNDS):
+        large_s = _mean_seconds(large, clock)
+        if not rounds:
+            calls = min(max(round(large_s / (seconds(small, clock) + 1e-9)), 1), factor)
+        turn = partial(_repeat, small, calls)
+        rounds.append((_mean_seconds(turn, clock) / calls, large_s))
+    small_s, large_s = map(min, zip(*rounds, strict=True))
+    return small_s, large_s
 
 
 def yardstick_msps() -> float:
