@@ -17,6 +17,11 @@ class Phy(Source[S]):
     longest_packet_s: ClassVar[float]
     findable: ClassVar[bool] = True
     """Whether a scan can look for it without being told its format."""
+    stands_out: ClassVar[bool] = False
+    """Whether every packet that decodes is 1 MHz wide, and adds half to the noise there.
+
+    A scan then skips the lulls.
+    """
     told: ClassVar[frozenset[str]] = frozenset()
     """The settings that a real receiver is given. It finds the others by itself."""
 

@@ -1,26 +1,24 @@
 """Finds every packet in a capture of any size, in bounded memory."""
 
 import heapq
-import os
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, Protocol, TypeVar, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
 
 from radiophy.dsp.level import remove_dc
+from radiophy.dsp.scratch import Scratch
 from radiophy.errors import InputError
 from radiophy.files.capture import Capture, Stretch
 from radiophy.phy import Phy
 from radiophy.registry import all_phys, find_phy
-from radiophy.tuning import SAME_START_S, frames_in, plain_limits, told
+from radiophy.threads import map_ahead
+from radiophy.tuning import SAME_START_S, Chunk, frames_in, plain_limits, told
 from radiophy.types import Fields, Frame
 from radiophy.units import si
 
-_CHUNK = 1 << 21
+_CHUNK, _READ = 1 << 21, 1 << 17
 _LEAD_S = 200e-6
-_MOST_THREADS, _MOST_HELD = 4, 12_000_000
-"""Each thread holds a chunk, so these bound the samples in memory."""
-T = TypeVar("T")
 
 
 @runtime_checkable
@@ -47,17 +45,6 @@ def fitting_phys(name: str | None, sample_rate_hz: float) -> list[Phy[Any]]:
     return [phy for phy in wanted if least_hz[phy.name] <= sample_rate_hz]
 
 
-def _ahead(work: Callable[[int], T], inputs: range, threads: int) -> Iterator[T]:
-    """`map` on several threads, with no more results waiting than there are threads."""
-    with ThreadPoolExecutor(threads) as pool:
-        waiting: deque[Future[T]] = deque()
-        for each in inputs:
-            waiting.append(pool.submit(work, each))
-            if len(waiting) > threads:
-                yield waiting.popleft().result()
-        yield from (future.result() for future in waiting)
-
-
 def _scan_stretch(
     capture: Capture,
     stretch: Stretch,
@@ -71,20 +58,22 @@ def _scan_stretch(
     rate_hz = capture.sample_rate_hz
     lead = round(_LEAD_S * rate_hz)
     tail = round(max(phy.longest_packet_s for phy in phys) * rate_hz) + lead
-    step = max(_CHUNK, tail)
+    step, scratch = max(_CHUNK, tail), Scratch()
 
     def scan_chunk(start: int) -> tuple[int, list[Frame]]:
-        first = max(start - lead, 0)
-        samples = remove_dc(capture.read(stretch, first, start - first + step + tail))
-        until = start - first + step + lead
-        frames = frames_in(samples, rate_hz, stretch.center_hz, until, phys, stated)
+        first, end = max(start - lead, 0), min(start + step + tail, stretch.count)
+        samples = scratch.array("chunk", (end - first,), np.complex64)
+        for place, piece in capture.pieces(stretch, first, end, _READ):
+            samples[place - first :][: piece.size] = piece
+        remove_dc(samples, overwrite=True)
+        chunk = Chunk(samples, rate_hz, start - first + step + lead, scratch)
+        frames = frames_in(chunk, stretch.center_hz, phys, stated)
         for frame in frames:
             frame.time_s += (stretch.start + first) / rate_hz
         return start, frames
 
     last_s = dict.fromkeys((phy.name for phy in phys), -1.0)
-    threads = min(os.cpu_count() or 1, max(_MOST_HELD // (step + tail), 1), _MOST_THREADS)
-    for start, frames in _ahead(scan_chunk, range(0, stretch.count, step), threads):
+    for start, frames in map_ahead(scan_chunk, range(0, stretch.count, step), step + tail):
         # Chunks overlap, and may time one packet a little differently.
         from_s, to_s = ((stretch.start + start + edge) / rate_hz for edge in (0, step))
         frames = [

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import filterfalse
 from typing import Any
 
 import numpy as np
 
 from radiophy.dsp.channeliser import Channeliser
-from radiophy.dsp.survey import burst_bands_hz
+from radiophy.dsp.scratch import Scratch
+from radiophy.dsp.squelch import WIDEST_SHARE, Squelched
+from radiophy.dsp.survey import burst_bands_hz, survey
 from radiophy.model import validate
 from radiophy.phy import Limits, Phy
 from radiophy.types import Fields, Frame, Samples
@@ -31,6 +33,20 @@ def plain_limits(phy: Phy[Any]) -> Limits:
     return phy.limits(phy.settings_type())
 
 
+class Chunk:
+    """What all tuners share. Only the packets that start before sample `until` are wanted."""
+
+    def __init__(self, samples: Samples, rate_hz: float, until: int, scratch: Scratch) -> None:
+        self.samples, self.rate_hz, self.until, self._scratch = samples, rate_hz, until, scratch
+        self.surveyed = survey(samples, rate_hz, scratch)
+        self.whole = Channeliser(samples, rate_hz, scratch.part("whole"))
+
+    @cached_property
+    def busy(self) -> tuple[Squelched, Channeliser] | None:
+        kept = Squelched.of(self.samples, self.surveyed, self.rate_hz, self.until, self._scratch)
+        return (kept, Channeliser(kept.samples, self.rate_hz, self._scratch)) if kept else None
+
+
 @dataclass(frozen=True)
 class _Tuner:
     phy: Phy[Any]
@@ -38,10 +54,31 @@ class _Tuner:
     center_hz: float | None
     """The carrier that it listens on, if the capture's own is known."""
 
-    def listen(
+    def listen(self, chunk: Chunk, stated: Fields) -> list[Frame]:
+        """The chunk's packets, and perhaps some later ones."""
+        frames = self._between_lulls(chunk, stated)
+        if frames is None:
+            return self._hear(chunk.whole, chunk.rate_hz, chunk.until, stated)
+        return frames
+
+    def _between_lulls(self, chunk: Chunk, stated: Fields) -> list[Frame] | None:
+        """None if it must listen to the lulls too."""
+        is_narrow = plain_limits(self.phy).bandwidth_hz <= WIDEST_SHARE * chunk.rate_hz
+        if not (self.phy.stands_out and is_narrow and chunk.busy):
+            return None
+        kept, wide = chunk.busy
+        if not kept.samples.size:
+            return []
+        frames = self._hear(wide, chunk.rate_hz, kept.samples.size, stated)
+        for frame in frames:
+            if (time_s := kept.capture_time_s(frame.time_s, frame.duration_s)) is None:
+                return None  # Part of a packet passed for a lull.
+            frame.time_s = time_s
+        return frames
+
+    def _hear(
         self, wide: Channeliser, sample_rate_hz: float, until: int, stated: Fields
     ) -> list[Frame]:
-        """The packets that start before sample `until`, and perhaps some later ones."""
         limits = plain_limits(self.phy)
         # At its least rate a signal fills the band, and no filter may touch it.
         is_full = sample_rate_hz <= limits.min_sample_rate_hz
@@ -83,7 +120,7 @@ def _blind_offsets_hz(phy: Phy[Any], tuned_hz: list[float], bands_hz: list[Band]
     return offsets_hz[:_MOST_BLIND]
 
 
-def _unexplained_bands_hz(samples: Samples, rate_hz: float, heard: Heard) -> list[Band]:
+def _unexplained_bands_hz(chunk: Chunk, heard: Heard) -> list[Band]:
     """Where a channel has good frames, only what is on the air between them counts.
 
     Otherwise the pieces of one wide signal would each get a tuner, and crowd out the real ones.
@@ -94,14 +131,16 @@ def _unexplained_bands_hz(samples: Samples, rate_hz: float, heard: Heard) -> lis
     def is_busy(band: Band) -> bool:
         return any(abs(band[0] - offset_hz) < half_hz for offset_hz, half_hz in busy)
 
-    bands_hz = burst_bands_hz(samples, rate_hz)
+    rate_hz, bins = chunk.rate_hz, chunk.surveyed.shape[1]
+    surveyed, slice_s = chunk.surveyed[: -(-chunk.until // bins)], bins / rate_hz
+    bands_hz = burst_bands_hz(surveyed, rate_hz)
     if not any(map(is_busy, bands_hz)):
         return bands_hz
-    is_idle = np.ones(samples.size, bool)
+    is_idle = np.ones(len(surveyed), bool)
     for _, frame in good:
         from_s, to_s = frame.time_s - _RAMP_S, frame.time_s + frame.duration_s + _RAMP_S
-        is_idle[max(int(from_s * rate_hz), 0) : int(to_s * rate_hz)] = False
-    between = burst_bands_hz(samples[is_idle], rate_hz) if is_idle.any() else []
+        is_idle[max(int(from_s / slice_s), 0) : int(to_s / slice_s) + 1] = False
+    between = burst_bands_hz(surveyed, rate_hz, np.flatnonzero(is_idle)) if is_idle.any() else []
     return [*filterfalse(is_busy, bands_hz), *filter(is_busy, between)]
 
 
@@ -143,15 +182,12 @@ def _distinct(heard: Heard) -> list[Frame]:
 
 
 def frames_in(
-    samples: Samples,
-    rate_hz: float,
+    chunk: Chunk,
     center_hz: float | None,
-    until: int,
     phys: Sequence[Phy[Any]],
     stated: Fields,
 ) -> list[Frame]:
-    """Those that start before sample `until`: on each channel, then wherever something is left."""
-    wide = Channeliser(samples, rate_hz)
+    """On each channel, then wherever something is left."""
 
     def on(places: Iterable[tuple[Phy[Any], list[float]]]) -> Heard:
         tuners = (
@@ -159,10 +195,10 @@ def frames_in(
             for phy, offsets_hz in places
             for hertz in offsets_hz
         )
-        return [(t, frame) for t in tuners for frame in t.listen(wide, rate_hz, until, stated)]
+        return [(t, frame) for t in tuners for frame in t.listen(chunk, stated)]
 
-    channels = [(phy, _channel_offsets_hz(phy, rate_hz, center_hz)) for phy in phys]
+    channels = [(phy, _channel_offsets_hz(phy, chunk.rate_hz, center_hz)) for phy in phys]
     heard = on(channels)
-    bands_hz = _unexplained_bands_hz(samples[:until], rate_hz, heard)
+    bands_hz = _unexplained_bands_hz(chunk, heard)
     heard += on((phy, _blind_offsets_hz(phy, tuned, bands_hz)) for phy, tuned in channels)
     return _distinct(heard)

@@ -11,6 +11,7 @@ import scipy
 from radiophy.dsp.jit import kernel
 from radiophy.dsp.phasor import phasor
 from radiophy.dsp.resample import shift, window
+from radiophy.dsp.scratch import Scratch
 from radiophy.types import Floats, Samples
 
 _GRID_HZ = 2e6
@@ -61,8 +62,8 @@ class Channeliser:
     Lengths are in units that hold a whole number of samples, both before and after.
     """
 
-    def __init__(self, samples: Samples, sample_rate_hz: float) -> None:
-        self._samples, self._rate_hz = samples, sample_rate_hz
+    def __init__(self, samples: Samples, sample_rate_hz: float, scratch: Scratch) -> None:
+        self._samples, self._rate_hz, self._scratch = samples, sample_rate_hz, scratch
         unit = (Fraction(_GRID_HZ) / Fraction(sample_rate_hz)).denominator
         self._unit = unit if unit <= _LONGEST_UNIT else 64
         unit_s = self._unit / sample_rate_hz
@@ -73,13 +74,16 @@ class Channeliser:
     @cached_property
     def _spectra(self) -> Samples:
         size, hop = self._block * self._unit, self._hop * self._unit
-        blocks = np.empty((-(-self._samples.size // hop), size), np.complex64)
+        blocks = self._scratch.array("spectra", (-(-self._samples.size // hop), size), np.complex64)
         for row, block in enumerate(blocks):
             block[:] = window(self._samples, row * hop - self._margin * self._unit, size)
         return scipy.fft.fft(blocks, overwrite_x=True)
 
     def channel(self, offset_hz: float, sample_rate_hz: float, count: int) -> Channel:
-        """The first `count` samples of the capture, at this rate or else a little over it."""
+        """The first `count` samples of the capture, at this rate or else a little over it.
+
+        They last until the next call.
+        """
         count = min(count, self._samples.size)
         if sample_rate_hz == self._rate_hz:
             moved = shift(self._samples[:count], -offset_hz, sample_rate_hz)
@@ -89,7 +93,7 @@ class Channeliser:
         middle = round(offset_hz / self._rate_hz * size)
         taper = _taper(min(size, narrow), narrow / size)
         spectra = self._spectra[: -(-count // (self._hop * self._unit))]
-        out = np.empty((len(spectra), self._hop * unit), np.complex64)
+        out = self._scratch.array("channel", (len(spectra), self._hop * unit), np.complex64)
         turn, rows = -math.tau * middle / self._block, max(_BATCH // narrow, 4)
         for first in range(0, len(out), rows):
             part = out[first : first + rows]

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from radiophy.dsp.resample import convolve
 from radiophy.types import Samples
 from radiophy.units import amplitude
 
@@ -16,7 +17,8 @@ _PATHS = _STEPS_PER_CYCLE = 64
 
 def gaussian(count: int, rng: np.random.Generator) -> Samples:
     """Circular complex noise of unit power."""
-    parts = rng.standard_normal(2 * count, np.float32) * np.float32(0.5**0.5)
+    parts = rng.standard_normal(2 * count, np.float32)
+    parts *= np.float32(0.5**0.5)
     return parts.view(np.complex64)
 
 
@@ -45,7 +47,7 @@ def indoor(samples: Samples, sample_rate_hz: float, rng: np.random.Generator) ->
     spread = _INDOOR_SPREAD_S * sample_rate_hz
     powers = np.exp(-np.arange(int(8 * spread) + 1) / spread)
     taps = gaussian(powers.size, rng) * np.sqrt(powers / powers.sum())
-    return np.convolve(samples, taps.astype(np.complex64)).astype(np.complex64, copy=False)
+    return convolve(samples, taps)
 
 
 CHANNELS: dict[str, Channel] = {

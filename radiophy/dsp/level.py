@@ -44,7 +44,7 @@ def _block_moments(parts: Floats) -> tuple[Samples, Floats]:
     return means, powers
 
 
-def remove_dc(samples: Samples) -> Samples:
+def remove_dc(samples: Samples, overwrite: bool = False) -> Samples:
     """Subtract the offset seen between packets, and bring the level near 1.
 
     The plain mean will not do: FSK that alternates ones and zeros has a carrier of its own.
@@ -63,10 +63,13 @@ def remove_dc(samples: Samples) -> Samples:
     agree = quiet.sum() >= (8 if means[quiet].var() < 8 * variances[quiet].mean() / _BLOCK else 32)
     has_silence |= agree and powers[quiet].mean() < 0.8 * powers.max()
     offset = means[quiet].mean() if has_silence else 0
+    out = samples if overwrite else None
     if abs(offset) ** 2 > 0.01 * variances.min() + 1e-7 * loudest:
-        samples = samples - offset
+        samples = np.subtract(samples, offset, out=out)
     # Receivers square their correlations, which must stay within float32.
-    return samples if 1e-6 < loudest < 1e4 or not loudest else samples * np.float32(loudest**-0.5)
+    if loudest and not 1e-6 < loudest < 1e4:
+        samples = np.multiply(samples, np.float32(loudest**-0.5), out=out)
+    return samples
 
 
 @kernel

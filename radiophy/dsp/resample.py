@@ -11,7 +11,7 @@ from radiophy.dsp.phasor import phasor
 from radiophy.types import Floats, Samples
 
 _PHASES = 1024
-_ROTATED = 256
+_ROTATED, _CONVOLVED = 256, 8192
 
 
 def resample(samples: Samples, from_hz: float, to_hz: float) -> Samples:
@@ -54,6 +54,20 @@ def window(samples: Samples, start: int, count: int) -> Samples:
     first, last = max(start, 0), min(start + count, samples.size)
     if first < last:
         out[first - start : last - start] = samples[first:last]
+    return out
+
+
+def convolve(samples: Samples, taps: Samples) -> Samples:
+    """As `numpy.convolve`, which makes a call to BLAS for each complex sample."""
+    out = np.zeros(samples.size + taps.size - 1, np.complex64)
+    real, imag = (part[::-1].astype(np.float32) for part in (taps.real, taps.imag))
+    for first in range(0, out.size, _CONVOLVED):
+        tile = out[first : first + _CONVOLVED]
+        near = window(samples, first + 1 - taps.size, tile.size + taps.size - 1)
+        parts = np.ascontiguousarray(near, np.complex64).view(np.float32)
+        add_filtered(tile.view(np.float32), parts, imag)
+        tile *= 1j
+        add_filtered(tile.view(np.float32), parts, real)
     return out
 
 

@@ -51,6 +51,13 @@ class Capture:
         with _damage_reported(self.path):
             return stretch.source(start, count)
 
+    def pieces(
+        self, stretch: Stretch, start: int, end: int, step: int
+    ) -> Iterator[tuple[int, Samples]]:
+        """Up to `step` samples at a time, each after the place of its first."""
+        for first in range(start, end, step):
+            yield first, self.read(stretch, first, min(step, end - first))
+
 
 @contextmanager
 def _damage_reported(path: Path) -> Iterator[None]:

@@ -68,11 +68,13 @@ def require_same_type(path: Path, recorded: PartType, stated: PartType | None) -
 
 def to_samples(parts: NDArray[Any]) -> Samples:
     """I and Q in turn, to a full scale of 1. An int64 is no converter's, and stays as it is."""
-    with np.errstate(over="ignore", invalid="ignore"):
-        floats = np.ascontiguousarray(parts, np.float32).reshape(-1)
-    if parts.dtype.kind != "f" and parts.itemsize < 8:
-        floats *= np.float32(2.0 ** (1 - 8 * parts.itemsize))
-        floats -= parts.dtype.kind == "u"
+    if parts.dtype.kind == "f" or parts.itemsize == 8:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return np.ascontiguousarray(parts, np.float32).reshape(-1).view(np.complex64)
+    scale = 2.0 ** (1 - 8 * parts.itemsize)
+    floats = np.multiply(parts, scale, dtype=np.float32, order="C").reshape(-1)
+    if parts.dtype.kind == "u":
+        floats -= 1
     return floats.view(np.complex64)
 
 

@@ -12,7 +12,8 @@ import radiophy
 from radiophy.dsp.channeliser import Channeliser
 from radiophy.dsp.channels import gaussian
 from radiophy.dsp.convolutional import ConvolutionalCode
-from radiophy.dsp.resample import interpolate, pulse_reach, shift
+from radiophy.dsp.resample import convolve, interpolate, pulse_reach, shift
+from radiophy.dsp.scratch import Scratch
 from radiophy.modem import PEAK
 from radiophy.protocols.ble import link
 from radiophy.protocols.wifi.ofdm import rates
@@ -66,7 +67,7 @@ def test_a_channel_holds_its_own_tone_and_not_its_neighbours(rate_hz, offset_hz,
     wanted, neighbour = (np.exp(2j * np.pi * (offset_hz + hz) * time_s) for hz in (1.7e6, 2.3e6))
     samples = np.complex64(wanted + neighbour * (to_hz == 4e6))
 
-    channel = Channeliser(samples, rate_hz).channel(offset_hz, to_hz, samples.size)
+    channel = Channeliser(samples, rate_hz, Scratch()).channel(offset_hz, to_hz, samples.size)
 
     assert channel.sample_rate_hz == to_hz or rate_hz % 1000
     assert channel.offset_hz == pytest.approx(offset_hz, abs=2e3)
@@ -127,3 +128,11 @@ def test_an_802154_frame_of_zeros_is_told_from_one_lost_to_silence():
     lost = samples * (np.arange(samples.size) < 6 * 128 + 8)
     heard = [radiophy.demodulate("ieee802154", x, sample_rate_hz=4e6) for x in (samples, lost)]
     assert [[frame.checksum_ok for frame in frames] for frames in heard] == [[True], [False]]
+
+
+@pytest.mark.parametrize(("count", "tap_count"), [(1, 9), (300, 1), (20_000, 9), (20_000, 14)])
+def test_convolution_agrees_with_numpys(count, tap_count):
+    rng = np.random.default_rng(0)
+    samples, taps = gaussian(count, rng), gaussian(tap_count, rng)
+
+    assert np.allclose(convolve(samples, taps), np.convolve(samples, taps), atol=1e-5)

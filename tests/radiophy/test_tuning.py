@@ -5,10 +5,11 @@ import numpy as np
 import radiophy
 from radiophy.dsp.channels import add_noise
 from radiophy.dsp.resample import shift
+from radiophy.dsp.scratch import Scratch
 from radiophy.protocols.ble import link
 from radiophy.protocols.wifi import mac
 from radiophy.registry import find_phy
-from radiophy.tuning import frames_in
+from radiophy.tuning import Chunk, frames_in
 
 
 def test_a_busy_wifi_channel_does_not_hide_a_packet_on_no_known_channel():
@@ -21,7 +22,7 @@ def test_a_busy_wifi_channel_does_not_hide_a_packet_on_no_known_channel():
     samples = add_noise(np.concatenate([busy, lull, busy]), -42, rng)
 
     phys = [find_phy("ble"), find_phy("wifi-ofdm")]
-    heard = frames_in(samples, 20e6, None, samples.size, phys, {})
+    heard = frames_in(Chunk(samples, 20e6, samples.size, Scratch()), None, phys, {})
 
     assert [frame.octets for frame in heard] == [*frames, pdu + link.crc(pdu), *frames]
     assert abs(heard[60].frequency_offset_hz - 3.37e6) < 5e3

@@ -33,6 +33,7 @@ class BlePhy(TrainPhy[BleSettings]):
     channels_hz = tuple(link.CHANNELS_HZ.values())
     link_type = 256  # LINKTYPE_BLUETOOTH_LE_LL_WITH_PHDR
     longest_packet_s = link.airtime_s(link.LONGEST_PACKET, "S8")
+    stands_out = True
     told = frozenset({"channel", "access_address", "crc_init"})
 
     def modulate_train(

@@ -32,6 +32,7 @@ class OqpskPhy(TrainPhy[OqpskSettings]):
     name = "ieee802154"
     settings_type = OqpskSettings
     channels_hz = tuple(chips.CHANNELS_HZ.values())
+    stands_out = True
     link_type = 195  # LINKTYPE_IEEE802_15_4_WITHFCS
     longest_packet_s = chips.airtime_s(chips.LONGEST_FRAME)
 

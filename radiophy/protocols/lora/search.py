@@ -6,17 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 import soxr
+from numpy.typing import NDArray
 
 from radiophy.dsp.level import remove_dc
+from radiophy.dsp.periodogram import write_slice_powers
 from radiophy.dsp.resample import shift
+from radiophy.dsp.scratch import Scratch
 from radiophy.files.capture import Capture, Stretch
 from radiophy.protocols.lora.plans import FIRST_WIDE_CHANNEL, PLANS
 from radiophy.protocols.lora.receiver import receive
 from radiophy.protocols.lora.settings import BANDWIDTHS_HZ, Link, LoraSettings
 from radiophy.protocols.lora.tracker import SPS
+from radiophy.threads import map_ahead
 from radiophy.types import Floats, Frame, Samples
 
-_READ = 1 << 20
+_READ, _GLANCE = 1 << 20, 1 << 17
 _CHUNK, _OVERLAP = 1 << 21, 1 << 19
 """Samples of one channel. The overlap is 64 of the longest symbols."""
 _STEADY_ROWS = 32
@@ -46,16 +50,14 @@ class _Place:
         )
 
 
-def _pieces(
-    capture: Capture, stretch: Stretch, start: int, end: int
-) -> Iterator[tuple[int, Samples]]:
-    for first in range(start, end, _READ):
-        yield first, capture.read(stretch, first, min(_READ, end - first))
+def _quantile(values: NDArray[np.floating], share: float) -> float:
+    """numpy's own takes ten times as long over so few values."""
+    return float(np.interp(share * (values.size - 1), np.arange(values.size), np.sort(values)))
 
 
 def _plateaus(powers: Floats) -> Iterator[tuple[float, int]]:
     """The middle and the width, in bins, of each hump."""
-    smooth, floor = np.convolve(powers, np.ones(3) / 3, "same"), np.percentile(powers, 20)
+    smooth, floor = np.convolve(powers, np.ones(3) / 3, "same"), _quantile(powers, 0.2)
     left = smooth.copy()
     for _ in range(_MOST_AT_ONCE):
         top = int(left.argmax())
@@ -68,7 +70,7 @@ def _plateaus(powers: Floats) -> Iterator[tuple[float, int]]:
         )
         # A ripple on a wide signal has no quiet side.
         around = smooth[max(2 * low - high, 0) : 2 * high - low]
-        if np.median(smooth[low:high]) - floor > 8 * (np.percentile(around, 15) - floor):
+        if _quantile(smooth[low:high], 0.5) - floor > 8 * (_quantile(around, 0.15) - floor):
             yield (low + high - 1) / 2, high - low
         left[low:high] = 0
 
@@ -84,13 +86,13 @@ def _sightings(capture: Capture, stretch: Stretch) -> Iterator[_Place]:
     """Where and when the spectrum shows something as wide as a LoRa signal."""
     rate_hz = capture.sample_rate_hz
     bins, look = scipy.fft.next_fast_len(round(rate_hz / _BIN_HZ)), round(_LOOK_S * rate_hz)
-    taper = np.hanning(bins).astype(np.float32)
-    for start in range(0, stretch.count, look):
-        courses = []
-        for _, piece in _pieces(capture, stretch, start, min(start + look, stretch.count)):
-            rows = piece[: piece.size // bins * bins].reshape(-1, bins) * taper
-            courses.append(np.abs(scipy.fft.fft(rows, overwrite_x=True)) ** 2)
-        powers = np.fft.fftshift(np.concatenate(courses), axes=1)
+    scratch = Scratch()
+
+    def look_from(start: int) -> list[_Place]:
+        end = start + min(look, stretch.count - start) // bins * bins
+        powers, places = scratch.array("look", ((end - start) // bins, bins), np.float32), []
+        for first, piece in capture.pieces(stretch, start, end, max(_GLANCE // bins, 1) * bins):
+            write_slice_powers(piece, powers[(first - start) // bins :][: piece.size // bins])
         span = max(start - _MARGIN_LOOKS * look, 0), start + (1 + _MARGIN_LOOKS) * look
         for middle, width in _plateaus(powers.sum(axis=0)):
             low = round(middle - (width - 1) / 2)
@@ -99,7 +101,11 @@ def _sightings(capture: Capture, stretch: Stretch) -> Iterator[_Place]:
             for bandwidth_hz in BANDWIDTHS_HZ:
                 if 0.75 <= width * rate_hz / bins / bandwidth_hz <= 1.4:
                     offset_hz = round((middle - bins // 2) * rate_hz / bins, -3)
-                    yield _Place(offset_hz, bandwidth_hz, *span)
+                    places.append(_Place(offset_hz, bandwidth_hz, *span))
+        return places
+
+    for places in map_ahead(look_from, range(0, stretch.count, look), look):
+        yield from places
 
 
 def _usual_places(rate_hz: float, stretch: Stretch) -> list[_Place]:
@@ -135,7 +141,7 @@ def _channel(capture: Capture, stretch: Stretch, place: _Place) -> Iterator[tupl
     """Pieces of the channel at two samples a chip, and whether each is the last."""
     rate_hz, end = capture.sample_rate_hz, min(place.end, stretch.count)
     stream = soxr.ResampleStream(rate_hz, SPS * place.bandwidth_hz, 2)
-    for first, piece in _pieces(capture, stretch, place.start, end):
+    for first, piece in capture.pieces(stretch, place.start, end, _READ):
         parts = np.ascontiguousarray(shift(piece, -place.offset_hz, rate_hz, first)).view(
             np.float32
         )

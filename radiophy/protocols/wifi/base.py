@@ -8,6 +8,7 @@ from radiophy.types import Fields, Frame
 
 
 class WifiPhy(Phy[S]):
+    stands_out = True
     link_type = 127  # LINKTYPE_IEEE802_11_RADIOTAP
 
     def parse(self, frame: Frame) -> Fields:
