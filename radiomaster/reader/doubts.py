@@ -60,6 +60,8 @@ class Examiner:
             is_a_slip = resembles_a_setting(word) or self._could_be_the_channel(number)
             is_a_name = not self.passage.words(before).islower()
             return not is_a_slip and (is_a_name or number.place is not Place.WISH)
+        if before.text == "sample":
+            return True
         link = self.passage.before(before)  # "Step 9 of 23", and "1 packet in 50".
         is_a_total = (before.text == "of" and link.dimension in ("background", "number")) or (
             before.text == "in" and link.is_a("packet") and self.passage.before(link).value == 1

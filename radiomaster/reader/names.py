@@ -25,6 +25,8 @@ _STRUCTURE = {
 _NOUNS = {"equipment", "label", "ordinary", "packet", "foreign", "victim", "ours", "part"}
 _JOINED = re.compile(r" (?:of|de|du|von|van)(?: the)? [A-Z][a-z]")
 _TITLES = ("St", "Mr", "Mrs", "Dr", "Prof", "Mt", "No")
+_NO_SETTINGS = ("background", "volts")
+"""A name may end in one of these, as "Wallbox 22kW" does."""
 _LINKS = ("of", "the", "a", "an")
 """After these, a plain word is more likely the sentence's than a name."""
 _ANNOUNCING = ("prob", "req", "resp", "beacon", "look", "search", "ask")
@@ -67,7 +69,7 @@ class _Word:
 
     @property
     def starts_a_setting(self) -> bool:
-        has_unit = self.quantity and self.quantity.dimension != "number"
+        has_unit = self.quantity and self.quantity.dimension not in ("number", *_NO_SETTINGS)
         is_literal = self.token.kind not in ("word", "number")
         has_value = self.begins_with.roles and any(t.kind != "word" for t in self.following)
         return bool(self.is_key or has_unit or is_literal or (has_value and not self.closes_phrase))
@@ -109,7 +111,8 @@ def _continues(name: str, word: _Word, is_repeated: bool, is_shouted: bool) -> b
         return None if is_a_noun or (is_title and word.text.istitle()) else False
     is_grammar = bool(word.begins_with.roles or word.begins_with.markers - _NOUNS or word.quantity)
     if word.token.kind == "number":
-        return None if is_plain else True
+        is_whole = not word.quantity or word.quantity.end <= word.end
+        return True if is_whole and not is_plain else None
     if f"{name} {word.text}".lower() == "hello world":
         return True
     if word.text[0].islower():

@@ -180,7 +180,9 @@ def choose_protocol(passage: Passage) -> str:
         best, second, *_ = sorted(candidates, key=lambda name: -votes[name])
         candidates = [best] if votes[best] >= max(2 * votes[second], 1) else candidates
     is_only_a_word = not named and not any(
-        item.sense.terms or item.dimension in _UNITS_OF_RADIO for item in passage.items
+        item.sense.terms
+        or (item.is_value and (item.dimension != "number" or passage.before(item).is_cue))
+        for item in passage.items
     )
     if (not candidates or is_only_a_word) and not any(map(_is_about_signals, passage.items)):
         raise Refusal(
