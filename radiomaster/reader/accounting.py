@@ -74,7 +74,7 @@ class Accountant:
             map(self._was_read, passage.near(mark, -1, 6))
         ):
             return None
-        if mark.text == "wait" and passage.after(mark).is_a("determiner"):
+        if mark.text in ("wait", "sorry") and passage.after(mark).is_a("possessive"):
             return None
         first = passage.neighbour(mark, 1, *_PUNCTUATION, "correction", "interjection", "negation")
         is_remark = first.place is Place.REMARK or first.is_a("pronoun", "preposition", "anaphor")
@@ -148,6 +148,7 @@ class Accountant:
         is_explained = any(
             self._was_read(item) or item.is_a("ordinary", "any", "equipment") for item in rest[1:]
         )
+        is_explained |= any(item.is_a("ruled out", "copula") for item in rest)  # A statement.
         if is_explained or not rest[1:] or self._was_read(rest[0]):
             return None
         words = passage.words(link, *rest)

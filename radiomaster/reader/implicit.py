@@ -76,6 +76,8 @@ def _earlier_value(passage: Passage, item: Item) -> Item:
 
 def _stands_alone(passage: Passage, number: Item) -> bool:
     marks = ("comma", "stop", "article", "copula", "assign", "separator", "pointer")
+    if passage.before(number, "preposition").is_a("moved"):
+        return True
     is_its_clause = not (passage.before(number).is_word or passage.after(number).is_word)
     return is_its_clause or passage.neighbour(number, -1, *marks).is_a(
         "correction", "ruled out", "turn"
@@ -326,6 +328,13 @@ def _role_without_cue(passage: Passage, item: Item) -> Role | None:
     before = NOTHING if is_wanted else passage.before(item, *HINGES)
     is_qualified = _qualifies(before) or _qualifies(passage.after(item, "of"))
     is_qualified |= passage.before(item).text == "by" and item.dimension == "db"  # A change.
+    is_an_answer = any(
+        i.sense.terms.get(passage.protocol, {}).get("frame") == "probe-response"
+        for i in passage.items
+    )
+    slots = {other.slot for other in passage.items}
+    if item.dimension == "mac" and is_an_answer and "bssid" in slots and "destination" not in slots:
+        return _default(passage, "mac beside the access point's")
     if is_qualified and _kind(item) in _NEEDS_A_CLEAR_SENSE:
         return None
     if item.dimension == "hex" and len(item.value) == 32 and passage.before(item).is_a("packet"):

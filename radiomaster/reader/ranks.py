@@ -153,6 +153,10 @@ def _channel_list(passage: Passage, roles: list[Role]) -> list[int] | None:
         other.sense.terms.get(None, {}).get("band") == "5" or other.text.endswith("11a")
         for other in passage.items
     )
+    regions = (other.sense.terms.get(None, {}).get("region") for other in passage.items)
+    last = (_option(roles, "last in") or {}).get(next(filter(None, regions), None))
+    if last and not is_high_band:
+        return list(range(1, last + 1))
     return (is_high_band and _option(roles, "among band 5")) or _option(roles, "among")
 
 

@@ -211,6 +211,9 @@ class _Resolver:
             for each in rivals
         )
         is_a_second_loss = mention.slot == "some_attenuation_db"  # It may be in the cable.
+        is_a_need = self.passage.clause_has(item, "constrains") and mention.weight > Weight.HISTORY
+        if is_a_need and all(each.slot == "rate_choice" for each in rivals):
+            return False  # The choice is then among what that allows.
         return bool(rivals) and (is_aside or is_corrected) and not is_a_second_loss
 
     def _is_a_stray_carrier(self, mention: Mention) -> bool:
@@ -332,14 +335,27 @@ class _Resolver:
             raise Question(f"Which radio is to send: the {chosen.words}, or the {last.words}?")
 
     def _doubt_idle_correction(self, chosen: Mention, live: list[Mention]) -> None:
-        """In "60, sorry, 60 is for the big box", what takes its place was not read."""
-        is_repeated = any(each.value == chosen.value and each is not chosen for each in live[:-1])
-        is_open = chosen.item.dimension is not None and any(
-            item.dimension == chosen.item.dimension and not (item.role or item.spelled)
-            for item in self.passage.near(chosen.item, 1)
+        """In "60, sorry, the small box takes 35", what takes its place was not read as that."""
+        passage, item = self.passage, chosen.item
+        is_repeated = any(each.value == chosen.value and each is not chosen for each in live)
+        is_taken_back = is_correction(
+            passage, passage.neighbour(item, 1, "comma", "stop", "separator")
         )
-        if is_repeated and is_open and _follows_correction(self.passage, chosen.item):
-            raise Question(f"What takes the place of {brief(chosen.words)}? Name the setting.")
+        if not (is_taken_back or (is_repeated and _follows_correction(passage, item))):
+            return
+        for other in passage.near(item, 1):
+            is_alike = item.dimension and other.dimension in (item.dimension, "number")
+            is_placed = other.spelled or other.negated or (other.cue and other.cue.is_cue)
+            if (
+                is_alike
+                and not is_placed
+                and other.sentence <= item.sentence + 1
+                and other.value != item.value
+            ):
+                raise Question(
+                    f"Does {brief(passage.words(other))} take the place of {brief(chosen.words)}? "
+                    "Give the setting once."
+                )
 
     def _doubt_spare_text(self, chosen: Mention, live: list[Mention]) -> None:
         """Quoted text that would be passed over may be the real name."""

@@ -176,6 +176,14 @@ def choose_protocol(passage: Passage) -> str:
     else:  # "The Wi-Fi is on 6, so send Zigbee on 26."
         asked = {n for i in passage.items if not (i.told or i.negated) for n in _named_by(i)}
         candidates = [name for name in candidates if name in asked] or candidates
+    concluded = {
+        n
+        for i in passage.items
+        if passage.clause_of(i)[0].is_a("therefore") and not i.negated
+        for n in _named_by(i)
+    }
+    if len(concluded) == 1 and heaviest < Weight.STATED:
+        candidates = [*concluded]
     if len(candidates) > 1 and not _asks_for_a_pair(passage):
         best, second, *_ = sorted(candidates, key=lambda name: -votes[name])
         candidates = [best] if votes[best] >= max(2 * votes[second], 1) else candidates
