@@ -28,8 +28,8 @@ _PUNCTUATION = ("comma", "stop", "assign", "separator", "open", "close")
 
 def _is_open_noun(item: Item) -> bool:
     """A part of the signal that no value was given for."""
-    is_open_cue = item.is_cue and not item.is_a("ordinary", "preposition", "packet")
-    return (item.is_a("part") or is_open_cue) and not item.used
+    is_a_noun = not item.is_a("ordinary", "preposition", "packet") and " " not in item.text
+    return (item.is_a("part") or (item.is_cue and is_a_noun)) and not item.used
 
 
 class Accountant:
@@ -181,7 +181,9 @@ class Accountant:
                 or any(other.role for other in passage.clause_of(item))
             )
             return None if is_explained else self._which_value(item)
-        if item.is_a("second", "third") and passage.after(item).is_value:
+        if item.is_a("second", "third") and (
+            passage.after(item).is_value or passage.after(item).is_a("equipment")
+        ):
             return None  # It counts the members of a list.
         beside = (passage.before(item, "filler"), passage.after(item, "filler", "modifier"))
         is_by_a_setting = any(
@@ -244,11 +246,12 @@ class Accountant:
         """Whether an unknown word stands where it would say what the signal is like."""
         passage = self.passage
         before, after = passage.before(word, "article"), passage.after(word)
-        if len(word.text) < 3 or before.is_a("negation") or after.is_a("assign"):
+        is_an_owner = re.search("['’]s$", passage.words(word))
+        if len(word.text) < 3 or is_an_owner or before.is_a("negation") or after.is_a("assign"):
             return False  # What is not known is not done; and a key is judged by its value.
         subject = passage.before(word, "copula", "wish", "modifier")
         is_participle = word.text.endswith(("ed", "en"))
-        is_predicate = subject.text in ("it", "them") and not word.text.endswith("s")
+        is_predicate = subject.text in ("it", "them") and word.ordered and word.text[-1] != "s"
         is_predicate |= subject.dimension in ("text", "hex")
         has_object = passage.after(word, "particle").text in ("the", "that", "its", "it")
         noun = passage.after(word, "modifier", *("article", "particle") * has_object)

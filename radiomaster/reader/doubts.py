@@ -157,6 +157,7 @@ class Examiner:
         is_aside = item.weight == Weight.HISTORY or (is_a_remark and not is_literal)
         # A power may be a limit, so it is passed over only where the level is stated.
         is_power = item.dimension in ("dbm", "dbw", "watts")
+        is_power &= not (item.of_others and self.passage.clause_has(item, "displays"))
         if (is_power and not _LEVELS & self.draft.values.keys()) or not (item.negated or is_aside):
             return self._unexplained(item)
         if item.dimension != "number":
@@ -307,7 +308,9 @@ class Examiner:
         sentence = self.passage.sentence_around(cue)
         qualifiers = ("most", "least", "arithmetic", "comparative", "middle", "first", "last")
         is_qualified = any(item.is_a(*qualifiers) and not item.used for item in sentence)
-        is_a_complaint = self.passage.after(cue, "copula").is_a("lament")  # "The SNR is poor."
+        is_a_complaint = self.passage.after(cue, "copula").is_a("lament") or self.passage.after(
+            cue
+        ).text in ("doesnt", "isnt")  # "The SNR is poor."
         beside = (*self.passage.near(cue, -1, 4), *self.passage.near(cue, 1, 4))
         is_any = any(item.is_a("any") and item.clause == cue.clause for item in beside)
         is_free = (is_any or any(item.is_a("free") for item in sentence)) and not is_qualified

@@ -320,6 +320,10 @@ def _role_without_cue(passage: Passage, item: Item) -> Role | None:
         return role
     if item.dimension in ("hex", "dbm") and not item.bound and (role := _far_cue(passage, item)):
         return role
+    is_added = passage.before(item, "filler").text in ("add", "allow", "plus", "extra")
+    if item.dimension == "db" and is_added and any(i.dimension == "metres" for i in passage.items):
+        passage.before(item, "filler").used = True
+        return _default(passage, "db on the way")
     if item.dimension == "dbm" and (kind := _kind_of_level(passage, item)):
         return _default(passage, kind)
     is_wanted = item.bound or any(

@@ -32,7 +32,7 @@ _MINUS = "-−–‑"
 _EDGE = r"(?![^\W_])"
 _PATTERNS = {
     "url": r"(?:https?://|www\.|[a-z][\w-]{1,40}\.(?=(?:com|org|net|edu|gov|info)\b))[^\s\"'”’<>]*[^\s\"'”’<>.,;:!?)]",
-    "uuid": rf"[0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{1,3}}(?:-[0-9a-f]+)?{_EDGE}",
+    "uuid": rf"(?:[0-9a-f]{{8}}|(?<=uuid )[0-9a-f]{{4,}})(?:-[0-9a-f]{{4}}){{1,3}}(?:-[0-9a-f]+)?{_EDGE}",
     "mac": rf"(?:\w\w(?::\w\w){{3,}}|[0-9a-f]{{2}}(?:-[0-9a-f]{{2}}){{5,}}){_EDGE}",
     "hex": rf"0x[0-9a-f]+{_EDGE}",
     # A time of day, a date, a phone number, or a reference such as WLAN-5745 or 802.11-2020.
@@ -94,7 +94,11 @@ def _split_number(match: re.Match[str], start: int) -> list[Token]:
     if match[1] == "C":  # ESP32-C3.
         return []
     is_a_code = len(match[2]) > 2 and (len(cue) == 1 or re.fullmatch(r"[A-Z]{2}\d{4}", match[0]))
-    if (cue and not _is_cue(cue)) or is_a_code or (unit and unit not in _unit_beginnings()):
+    if (
+        (cue and not (_is_cue(cue) or load_vocabulary().has_marker(cue, "numbered")))
+        or is_a_code
+        or (unit and unit not in _unit_beginnings())
+    ):
         return []
     parts = ((1, "word", cue), (2, "number", match[2]), (3, "word", unit))
     return [

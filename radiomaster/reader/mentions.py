@@ -105,7 +105,10 @@ def _in_scope(passage: Passage, item: Item, role: Role, said: Mention) -> Mentio
     if "negated" in options and (said.negated or _is_denied(passage, item)):
         return replace(said, slot=options["negated"], negated=False)
     is_a_statement = item.place is Place.REMARK or passage.clause_has(item, "whatever is")
-    is_doubtful = item.bound == "floor" or (is_a_statement and not item.of_others)
+    has_a_consequence = passage.after(item).is_a("determiner", "pronoun")  # "Under X, the chip".
+    is_doubtful = (
+        item.bound == "floor" or has_a_consequence or (is_a_statement and not item.of_others)
+    )
     if item.strict and is_doubtful and "floor" in options and not is_wish:
         raise Question(
             f"Is {brief(passage.context(item))} the least power, "

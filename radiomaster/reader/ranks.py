@@ -122,6 +122,7 @@ def _words_about(passage: Passage, cue: Item) -> list[Item]:
     """Its clause, and the next if that speaks of it: "as for the preamble, make it short"."""
     ahead = [item for item in passage.near(cue, 1, 5) if item.sentence == cue.sentence]
     goes_on = ahead[1:] and ahead[0].is_a("comma") and ahead[1].is_a("pronoun", "correction")
+    goes_on = goes_on or any(item.is_a("open") for item in ahead[:2])
     return [*passage.clause_of(cue), *(ahead if goes_on else ())]
 
 

@@ -1,6 +1,7 @@
 """Brings a word to the form in which the vocabulary has it."""
 
 import re
+import unicodedata
 from functools import cache, lru_cache
 
 from rapidfuzz import process
@@ -77,6 +78,9 @@ def known_form(word: str) -> str:
     word = (word if word in ("that's", "there's") else word.removesuffix("'s")).replace("'", "")
     if word in words:
         return word
+    plain = unicodedata.normalize("NFKD", word).encode("ascii", "ignore").decode()
+    if plain != word and len(plain) == len(word) > 4 and known_form(plain) in words:
+        return known_form(plain)  # "Préambule."
     if len(word) > 2 and word.endswith("s") and word[:-1] in words:
         return word[:-1]
     if len(word) < 4 or not word.isalpha() or _is_spelled_right(word):

@@ -132,7 +132,14 @@ def _votes(items: list[Item]) -> Counter[str]:
     votes: Counter[str] = Counter()
     for item in items:
         is_stated = item.weight == Weight.STATED
-        if (owner := _owner(item)) and not (item.negated and any(_named_by(item))):
+        is_a_mere_word = item.place is Place.REMARK and not (
+            item.sense.terms or item.used or item.dimension
+        )
+        if (
+            not is_a_mere_word
+            and (owner := _owner(item))
+            and not (item.negated and any(_named_by(item)))
+        ):
             is_vague = item.is_a("ordinary") or item.sense.terms.get(owner, {}).get("implied")
             votes[owner] += 1 + is_stated + 2 * (not is_vague)
         if len(having := _having(item)) == 1:
@@ -197,7 +204,10 @@ def choose_protocol(passage: Passage) -> str:
             f"This does not ask for a radio signal. Name a protocol ({_supported()}), as in: "
             "send a BLE beacon on channel 37."
         )
-    candidates = candidates or _by_channel(passage.items)
+    tuned = _by_channel(passage.items)
+    if not named:
+        candidates = [name for name in candidates if name in tuned] or candidates
+    candidates = candidates or tuned
     if len(candidates) != 1:
         protocols = all_protocols()
         offered = candidates or [name for name, each in protocols.items() if each.channels_hz]
