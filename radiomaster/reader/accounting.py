@@ -16,7 +16,7 @@ from radiomaster.reader.scope import is_correction
 from radiomaster.reader.spelling import is_everyday
 from radiomaster.reader.stray_names import NAMED_BY, has_room_for_a_name
 from radiomaster.reader.syntax import written
-from radiomaster.reader.vocabulary import is_in_class
+from radiomaster.reader.vocabulary import is_in_class, load_vocabulary
 from radiophy.model import brief
 
 _CONTENT = {*NAMED_BY, "payload", "bytes", "switch"}
@@ -29,7 +29,8 @@ _PUNCTUATION = ("comma", "stop", "assign", "separator", "open", "close")
 def _is_open_noun(item: Item) -> bool:
     """A part of the signal that no value was given for."""
     is_a_noun = not item.is_a("ordinary", "preposition", "packet") and " " not in item.text
-    return (item.is_a("part") or (item.is_cue and is_a_noun)) and not item.used
+    needs_value = any(role.slot in load_vocabulary().families for role in item.sense.roles)
+    return (item.is_a("part") or (item.is_cue and is_a_noun and needs_value)) and not item.used
 
 
 class Accountant:
@@ -128,7 +129,8 @@ class Accountant:
         last = passage.clause_of(word)[-1]
         is_cut_short = not rest and passage.before(word).is_word and last.text in (word.text, "be")
         is_cut_short &= word.text != "no" and not any(
-            item.text == "if" or item.slot == "distance_m" for item in passage.clause_of(word)
+            item.text in ("if", "which", "you") or item.slot == "distance_m"
+            for item in passage.clause_of(word)
         )
         is_cut_short &= not passage.before(word).is_cue
         denies_a_rank = rest.is_a("first", "last", "middle") and not rest.used
@@ -301,6 +303,7 @@ class Accountant:
         is_acronym = re.fullmatch(r"[A-Z]{2,5}s?|[A-Za-z]{1,4}-?\d{3,}\w*", word)
         describes_a_thing = after.is_a("equipment", "label", "foreign") or before.is_a("label")
         is_a_topic = before.is_a("preposition") and before.text not in ("for", "as", "with")
+        is_a_topic |= before.is_a("copula") and passage.before(before).used
         is_a_topic |= item.text.endswith("ing") or before.spelled or before.is_unknown
         is_name_shaped &= not before.is_a("copula")
         if is_name_shaped or (is_odd and not after and not is_a_topic):

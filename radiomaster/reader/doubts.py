@@ -307,7 +307,10 @@ class Examiner:
         """ "Any channel" is free, and "any faster rate" is not."""
         sentence = self.passage.sentence_around(cue)
         qualifiers = ("most", "least", "arithmetic", "comparative", "middle", "first", "last")
-        is_qualified = any(item.is_a(*qualifiers) and not item.used for item in sentence)
+        is_open = self.passage.before(cue).text == "whichever" and not self.passage.after(cue)
+        is_qualified = not is_open and any(
+            item.is_a(*qualifiers) and not item.used for item in sentence
+        )
         is_a_complaint = self.passage.after(cue, "copula").is_a("lament") or self.passage.after(
             cue
         ).text in ("doesnt", "isnt")  # "The SNR is poor."

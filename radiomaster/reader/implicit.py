@@ -339,6 +339,9 @@ def _role_without_cue(passage: Passage, item: Item) -> Role | None:
     slots = {other.slot for other in passage.items}
     if item.dimension == "mac" and is_an_answer and "bssid" in slots and "destination" not in slots:
         return _default(passage, "mac beside the access point's")
+    is_qualified &= not (
+        item.dimension == "octets" and any(i.text == "payload" for i in passage.clause_of(item))
+    )
     if is_qualified and _kind(item) in _NEEDS_A_CLEAR_SENSE:
         return None
     if item.dimension == "hex" and len(item.value) == 32 and passage.before(item).is_a("packet"):

@@ -271,7 +271,11 @@ class _Resolver:
         is_shunned = mention.slot in _SHARED and item.weight <= Weight.ASIDE
         is_a_choice = mention.slot in (*_SHARED, "family", "standard", "pdu", "preamble")
         has_trouble = is_a_choice and not item.wished and passage.clause_has(item, "adverse")
-        return has_trouble or (is_shunned and passage.has("elsewhere"))
+        is_taken_up = mention.slot in ("ssid", "name") and any(
+            a.text in ("that", "this", "same") and b.takes("text")
+            for a, b in pairwise(passage.items)
+        )
+        return (has_trouble and not is_taken_up) or (is_shunned and passage.has("elsewhere"))
 
     def _is_background(self, slot: str, live: list[Mention], weight: Weight) -> bool:
         """For a setting that only asides speak of. Where that is open to doubt, ask."""
@@ -323,6 +327,7 @@ class _Resolver:
         for denial in denials:
             is_later = denial.item.is_value and denial.item.start > chosen.item.start
             is_a_list = isinstance(chosen.value, tuple) and len(chosen.value) > 1
+            is_a_list |= self.passage.clause_has(denial.item, "same", "history")
             if is_later and not is_a_list and self.passage.before(denial.item).text == "no":
                 raise Question(f"Is it {brief(chosen.words)}, or {brief(denial.words)}?")
 
@@ -345,7 +350,12 @@ class _Resolver:
             return
         for other in passage.near(item, 1):
             is_alike = item.dimension and other.dimension in (item.dimension, "number")
-            is_placed = other.spelled or other.negated or (other.cue and other.cue.is_cue)
+            is_placed = (
+                passage.clause_has(other, "past", "history")
+                or other.spelled
+                or other.negated
+                or (other.cue and other.cue.is_cue)
+            )
             if (
                 is_alike
                 and not is_placed
@@ -389,8 +399,9 @@ class _Resolver:
         if item.start < first.item.start or item.bound or not item.is_value:
             return False
         is_described = item.weight == Weight.IMPLIED and bool(item.cue)
+        is_past = self.passage.clause_has(item, "past", "history")  # "Sorry, I wrote 6."
         return is_described or (
-            item.weight > Weight.HISTORY and _follows_correction(self.passage, item)
+            not is_past and item.weight > Weight.HISTORY and _follows_correction(self.passage, item)
         )
 
     def _settle(self, slot: str, said: list[Mention]) -> None:

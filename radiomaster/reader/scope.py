@@ -203,9 +203,8 @@ def _acts_as_correction(passage: Passage, word: Item) -> bool:
         earlier = takewhile(lambda other: other.text != "to", passage.near(word, -1, 8))
         words = [other for other in earlier if other.clause == word.clause]
         is_from = any(other.text == "from" for other in words[:3])
-        has_moved = any(other.is_a("moved") for other in words) and (
-            is_from or words[0].sets("driver")
-        )
+        is_from |= any(other.sets("driver") for other in words[:2])  # "Port the MATLAB test to".
+        has_moved = is_from and any(other.is_a("moved") for other in words)
         return has_moved or any(other.is_a("moves") for other in words[:5])
     if word.text == "so":  # "Twice 100 TU, so 200 TU."
         return passage.after(word).is_value and not passage.after(passage.after(word))

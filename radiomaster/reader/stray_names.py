@@ -86,7 +86,7 @@ def _take_the_predicate(passage: Passage, reading: Reading, slot: str) -> bool:
         word, link = chunk_at(passage.text, item.start), passage.neighbour(item, -1, "lead in")
         is_free = not (item.role or item.used or item.is_setting or _after_chunk(passage, item))
         is_a_name = looks_coined(word) or (item.is_unknown and word.istitle())
-        is_linked = link.text in (":", "is", "be", "read")
+        is_linked = link.text in (":", "is", "be", "read", "write", "put", "use", "keep")
         cue = next((c for c in cues if c.sentence == item.sentence and c.start < item.start), None)
         if cue and is_free and is_a_name and is_linked and cue.weight > Weight.ASIDE:
             _take(passage, reading, slot, cue, item)

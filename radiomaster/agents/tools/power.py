@@ -145,7 +145,7 @@ class _Levels:
             )
         if exact_db > self.high_db + _SLACK_DB and "received_dbm" in self.setup:
             raise Refusal(
-                f"{self.setup['received_dbm']:g} dBm at the receiver needs {asked_dbm:.1f} dBm, "
+                f"{self.setup['received_dbm']:g} dBm at the receiver needs a power of {asked_dbm:.1f} dBm, "
                 f"and the {title}'s maximum is about {self.power_dbm(self.high_db):.1f} dBm. Come "
                 "closer, take out some loss, or state an antenna's gain."
             )
