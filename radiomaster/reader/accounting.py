@@ -304,7 +304,12 @@ class Accountant:
         describes_a_thing = after.is_a("equipment", "label", "foreign") or before.is_a("label")
         is_a_topic = before.is_a("preposition") and before.text not in ("for", "as", "with")
         is_a_topic |= before.is_a("copula") and passage.before(before).used
-        is_a_topic |= item.text.endswith("ing") or before.spelled or before.is_unknown
+        is_a_topic |= (
+            before.is_a("negation")
+            or item.text.endswith("ing")
+            or before.spelled
+            or before.is_unknown
+        )
         is_name_shaped &= not before.is_a("copula")
         if is_name_shaped or (is_odd and not after and not is_a_topic):
             is_a_brand = not is_odd and before.is_a("determiner", "preposition")

@@ -145,7 +145,10 @@ class Examiner:
             and not item.ordered
             and (is_a_reading or item.told or item.bound is not None)
         )
-        says_nothing |= is_long_ago and self.passage.before(item).text in ("in", "about")
+        says_nothing |= is_long_ago and (
+            self.passage.before(item).text in ("in", "about")
+            or not (item.ordered and item.place is Place.WISH)
+        )
         if item.role or item.used or not item.is_value or says_nothing:
             return None
         if item.dimension == "number" and self._numbers_something_else(item):

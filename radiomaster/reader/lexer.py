@@ -38,7 +38,7 @@ _PATTERNS = {
     # A time of day, a date, a phone number, or a reference such as WLAN-5745 or 802.11-2020.
     "reference": r"\d?\d:\d\d(?!\d)|\d{4}-\d\d-\d\d|\d\d?/\d\d?/20\d\d|20\d\d/\d+"
     r"|usb:[\d.]+|(?<=\d)-(?:19|20)\d\d\b|\S{1,64}@\S{1,255}\.\w+|(?:\d{1,3}\.){3}\d+"
-    r"|\+\d{1,3}(?: \(?\d{1,4}\)?){3,}|[£$€¥] ?\d[\d,.]*(?<=\d)",
+    r"|\+\d{1,3}(?: \(?\d{1,4}\)?){3,}|(?-i:\d+-[A-Z])(?![\w-])|[£$€¥] ?\d[\d,.]*(?<=\d)",
     "code": r"(?-i:[A-Z][A-Za-z]+(?:-[A-Z][A-Za-z]*)+-\d+)(?![\w.]?\w)",
     "fraction": r"(?<![\d/.])(?:[1235]/[2346]|4/[5-8])(?![\d/]|\.\d)",
     "grouped": r"\d{1,3}(?:[,_']\d{3})+(?![\d,]\d|\d|\s*g)(?:\.\d+)?"
@@ -180,6 +180,9 @@ def _placed(token: Token, text: str, before: Token | None) -> Token:
         token.text,
     ) in load_vocabulary().beginnings
     is_a_serial = len(token.text) > 2 and token.text[0] == "0" and token.text.isdigit()
+    is_a_serial |= bool(
+        re.fullmatch(r"[A-Z]{2}-\d{4}", text[before.start : token.end])
+    ) and not _takes_a_number(before.text)
     return token if is_read and not is_a_serial else replace(token, kind="reference")
 
 

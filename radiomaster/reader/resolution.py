@@ -35,6 +35,7 @@ _COMBINED = {
 }
 _OF_THE_LINK = (*_COMBINED, "distance_m", "unheard_distance_m", "sensitivity_dbm", "received_dbm")
 """These are always said of something else, and hold no less for that."""
+_HEARD = ("sensitivity_dbm", "received_dbm", "unheard_dbm", "max_received_dbm")
 _OURS_ALONE = (
     "sample_rate_hz",
     "duration_s",
@@ -250,6 +251,9 @@ class _Resolver:
         match mention.slot:
             case "received_dbm":  # What was once heard, where the level is given.
                 return any(each.slot in _RIVALS[-1] and not each.item.told for each in self.wishes)
+            case "distance_m":  # With nothing to hear it there.
+                is_a_link = item.cue or self.passage.clause_has(item, "equipment")
+                return not (is_a_link or any(each.slot in _HEARD for each in self.mentions))
             case "band":
                 return any(each.slot in _RIVALS[0] and not each.item.told for each in self.wishes)
             case "max_airtime_s":

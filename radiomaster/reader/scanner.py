@@ -170,6 +170,15 @@ class Scanner:
             for item in self.items[-2:-1]
         ):
             return
+        points_back = any(item.text in ("that", "same") for item in self.items[-2:-1])
+        is_quoted = any(token.kind == "quote" for token in self.tokens[self.at : self.at + 2])
+        if (
+            points_back
+            and roles[0].takes == "text"
+            and not is_quoted
+            and any(item.dimension == "text" for item in self.items)
+        ):
+            return  # "Advertise that name once a second."
         at, assigned = self.at, False
         for _ in range(_MOST_FILLERS):
             if at >= len(self.tokens) or self.tokens[at].text == "--":

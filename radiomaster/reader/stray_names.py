@@ -56,7 +56,9 @@ def _is_candidate(passage: Passage, item: Item) -> bool:
     if not (is_odd and before) or is_a_product or item.weight == Weight.HISTORY:
         return False
     after = _after_chunk(passage, item)
-    is_noun = after.is_a(*THINGS) or after.is_unknown
+    is_noun = (after.is_a(*THINGS) or after.is_unknown) and not (
+        before.text == "as" and passage.words(after).istitle()
+    )
     if is_noun and not after.is_a("plain", "preposition", "each"):
         return False  # It qualifies a noun, as in "for ESP32 boards".
     if (
@@ -117,7 +119,9 @@ def place_stray_names(passage: Passage, reading: Reading) -> None:
     for item in found:
         word, before = chunk_at(passage.text, item.start), _introduction(passage, item)
         after = _after_chunk(passage, item)
-        may_go_on = after.dimension == "number" and not after.role
+        may_go_on = (after.dimension == "number" and not after.role) or (
+            after.is_word and passage.words(after).istitle() and not after.is_setting
+        )
         is_announced = before.is_a(*_ANNOUNCING) or (before.takes("text") and before.is_cue)
         is_next = passage.neighbour(item, -1, *_CORRECTING).dimension == "text"
         replaces = is_named and not after and draft.get(slot) and (looks_coined(word) or is_next)

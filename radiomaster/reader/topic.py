@@ -133,7 +133,7 @@ def _votes(items: list[Item]) -> Counter[str]:
     for item in items:
         is_stated = item.weight == Weight.STATED
         is_a_mere_word = item.place is Place.REMARK and not (
-            item.sense.terms or item.used or item.dimension
+            item.sense.terms or item.used or item.dimension or " " in item.text
         )
         if (
             not is_a_mere_word
@@ -143,7 +143,7 @@ def _votes(items: list[Item]) -> Counter[str]:
             is_vague = item.is_a("ordinary") or item.sense.terms.get(owner, {}).get("implied")
             votes[owner] += 1 + is_stated + 2 * (not is_vague)
         if len(having := _having(item)) == 1:
-            votes[having[0]] += 4 if item.dimension == "hertz" else 2 * is_stated
+            votes[having[0]] += 4 if item.dimension == "hertz" else 4 * is_stated
     return +votes
 
 
@@ -204,7 +204,8 @@ def choose_protocol(passage: Passage) -> str:
             f"This does not ask for a radio signal. Name a protocol ({_supported()}), as in: "
             "send a BLE beacon on channel 37."
         )
-    tuned = _by_channel(passage.items)
+    wanted = [item for item in passage.items if item.weight > Weight.ASIDE]
+    tuned = _by_channel(wanted) or _by_channel(passage.items)
     if not named:
         candidates = [name for name in candidates if name in tuned] or candidates
     candidates = candidates or tuned
