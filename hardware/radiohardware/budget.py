@@ -74,6 +74,10 @@ def bounds(
         floors.append(Bound(budget.min_power_dbm, "the stated minimum"))
     if budget.distance_m is not None:
         floors.append(reaching(sensitivity_dbm, budget.distance_m, "to give"))
+    elif budget.sensitivity_dbm is not None and (budget.loss_db or budget.path_loss_db):
+        loss_db = budget.total_loss_db(frequency_hz, None)
+        reason = f"to give {sensitivity_dbm:g} dBm after {loss_db:g} dB of loss"
+        floors.append(Bound(sensitivity_dbm + loss_db, reason))
     if budget.max_power_dbm is not None:
         ceilings.append(
             Bound(

@@ -134,6 +134,7 @@ class Accountant:
         )
         is_cut_short &= not passage.before(word).is_cue
         denies_a_rank = rest.is_a("first", "last", "middle") and not rest.used
+        denies_a_rank &= len(self.reading.draft.get("channels", ())) != 2
         is_doubled = rest.is_a("negation") and passage.after(rest).negated
         if not word.is_a("negation") or not (is_cut_short or denies_a_rank or is_doubled):
             return None
@@ -310,7 +311,9 @@ class Accountant:
             or before.spelled
             or before.is_unknown
         )
-        is_name_shaped &= not before.is_a("copula")
+        is_name_shaped &= not (
+            before.is_a("copula") or (after.dimension == "number" and before.is_a("open"))
+        )
         if is_name_shaped or (is_odd and not after and not is_a_topic):
             is_a_brand = not is_odd and before.is_a("determiner", "preposition")
             return not (is_acronym or describes_a_thing or is_a_brand or before.is_a("possessive"))

@@ -172,6 +172,11 @@ _CONVERTERS: dict[str, Converter] = {
         if item.dimension == "mac" or (item.dimension == "hex" and len(item.value) == 12)
         else None
     ),
+    "percent byte": lambda item, role: (
+        f"{int(item.value):02x}"
+        if item.dimension == "percent" and item.value in range(101)
+        else None
+    ),
     "url": lambda item, role: item.value if item.dimension == "url" else None,
     "carrier": _carrier,
     "offsets": lambda item, role: (

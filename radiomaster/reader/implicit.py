@@ -68,7 +68,9 @@ def _counts_packets(passage: Passage, number: Item) -> bool:
 def _earlier_value(passage: Passage, item: Item) -> Item:
     """The nearest value before it that it could stand for."""
     for other in passage.near(item, -1, _LOOK_BACK):
-        is_alike = item.dimension in ("number", other.dimension)
+        is_alike = item.dimension in ("number", other.dimension) or (
+            item.dimension == "scaled" and other.dimension in ("samples", "bits", "hertz")
+        )
         if other.role and is_alike and other.dimension != "text":
             return other if item.sentence - other.sentence <= 2 else NOTHING
     return NOTHING
@@ -307,6 +309,15 @@ def _is_a_time_slot(passage: Passage, time: Item) -> bool:
     return is_short and chooses_a_rate and is_open and not (is_named or time.negated)
 
 
+def _is_a_charge(passage: Passage) -> bool:
+    """The Battery Service's data is one byte, the charge in percent."""
+    is_battery = any(
+        "180f" in item.text or "battery service" in item.text for item in passage.items
+    )
+    is_open = not any(item.dimension == "hex" and len(item.value) == 2 for item in passage.items)
+    return is_battery and is_open and any("service data" in item.text for item in passage.items)
+
+
 def _role_without_cue(passage: Passage, item: Item) -> Role | None:
     is_corrected = any(is_correction(passage, other) for other in passage.near(item, -1, 8))
     if is_corrected and item.dimension != "number" and (role := _inherited(passage, item)):
@@ -320,6 +331,8 @@ def _role_without_cue(passage: Passage, item: Item) -> Role | None:
         return role
     if item.dimension in ("hex", "dbm") and not item.bound and (role := _far_cue(passage, item)):
         return role
+    if item.dimension == "percent" and not item.bound and _is_a_charge(passage):
+        return _default(passage, "percent of charge")
     is_added = passage.before(item, "filler").text in ("add", "allow", "plus", "extra")
     if item.dimension == "db" and is_added and any(i.dimension == "metres" for i in passage.items):
         passage.before(item, "filler").used = True
@@ -344,7 +357,11 @@ def _role_without_cue(passage: Passage, item: Item) -> Role | None:
     )
     if is_qualified and _kind(item) in _NEEDS_A_CLEAR_SENSE:
         return None
-    if item.dimension == "hex" and len(item.value) == 32 and passage.before(item).is_a("packet"):
+    if (
+        item.dimension == "hex"
+        and len(item.value) == 32
+        and any("ibeacon" in i.text for i in passage.items)
+    ):
         return _default(passage, "uuid") or _default(passage, "hex")
     if item.dimension == "uuid" and next_in_list(passage, item).dimension == "uuid":
         return _default(passage, "assigned number")

@@ -90,6 +90,12 @@ def _is_denied(passage: Passage, item: Item) -> bool:
     ]
     if item.bound == "ceiling" and passage.before(item).text in _PAST_A_DISTANCE:
         return True  # "Not heard beyond 20 m."
+    is_nearer = any(
+        other.dimension == "metres" and other.sentence == item.sentence and other.value < item.value
+        for other in passage.near(item, -1, 30)
+    )
+    if is_nearer and passage.clause_of(item)[0].text in ("but", "yet", "whereas"):
+        return True  # "Heard at 3 m, but at 60 m it must be below that."
     return any(
         (other.is_a("negation", "nothing") and not other.used)
         or (other.role and other.bound == "ceiling" and distance_of(passage, other) is item)

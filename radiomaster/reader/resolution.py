@@ -107,6 +107,10 @@ def _follows_correction(passage: Passage, item: Item) -> bool:
     )
 
 
+def _is_suggested(mention: Mention, passage: Passage) -> bool:
+    return bool(mention.item.sense.terms.get(passage.protocol, {}).get("implied"))
+
+
 def _choose(slot: str, mentions: list[Mention], passage: Passage) -> Mention:
     items = passage.items
     if slot in ("device", "driver") and len({mention.value for mention in mentions}) > 1:
@@ -122,6 +126,10 @@ def _choose(slot: str, mentions: list[Mention], passage: Passage) -> Mention:
     mentions = mentions[max(corrected, default=0) :]
     if slot not in _OF_THE_LINK:  # "The X310 is booked, so use the B210."
         mentions = [mention for mention in mentions if not mention.item.told] or mentions
+    if slot == "frame":
+        mentions = [
+            mention for mention in mentions if not _is_suggested(mention, passage)
+        ] or mentions
     chosen, *rest = mentions
     for later in rest:
         if slot in _COMBINED and later.item is not chosen.item:
@@ -387,8 +395,7 @@ class _Resolver:
 
     def _heaviest(self, slot: str, live: list[Mention]) -> Weight:
         """A frame that an aside names beats one that is only suggested."""
-        protocol = self.reading.protocol
-        named = [m for m in live if not m.item.sense.terms.get(protocol, {}).get("implied")]
+        named = [mention for mention in live if not _is_suggested(mention, self.passage)]
         weight = max(mention.weight for mention in live)
         if slot == "frame" and weight == Weight.IMPLIED and named:
             return max(Weight.ASIDE, *(mention.weight for mention in named))

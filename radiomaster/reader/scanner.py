@@ -84,7 +84,9 @@ class Scanner:
             shorter = longest(
                 self.vocabulary.senses, self.tokens[self.at : self.at + length - 1], 0
             )
-            if shorter[0] and self.protocol in shorter[0].protocols:
+            if shorter[0] and (
+                self.protocol in shorter[0].protocols or "plain" in shorter[0].markers
+            ):
                 return shorter
         return sense, length
 
@@ -94,7 +96,9 @@ class Scanner:
         is_all_there_is = not any(item.sense.terms or item.is_a("packet") for item in self.items)
         is_reported = (is_all_there_is and bool(last)) or last.is_a("request")
         names_a_signal = has_packets or any(map(self._names_a_protocol, inner))
-        return len(inner) > 3 and names_a_signal and is_reported and not last.takes("bytes")
+        is_a_list = sum(token.text == "," for token in inner) > 1 and self._holds_a_setting(inner)
+        is_a_request = is_a_list or (names_a_signal and is_reported)
+        return len(inner) > 3 and is_a_request and not last.takes("bytes")
 
     def _is_syntax(self, token: Token) -> bool:
         """Whether the quotes only wrap a key, a setting or a known phrase, and not a name."""

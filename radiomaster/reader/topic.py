@@ -189,7 +189,7 @@ def choose_protocol(passage: Passage) -> str:
         if passage.clause_of(i)[0].is_a("therefore") and not i.negated
         for n in _named_by(i)
     }
-    if len(concluded) == 1 and heaviest < Weight.STATED:
+    if len(concluded) == 1 and (heaviest < Weight.STATED or concluded <= {*candidates}):
         candidates = [*concluded]
     if len(candidates) > 1 and not _asks_for_a_pair(passage):
         best, second, *_ = sorted(candidates, key=lambda name: -votes[name])

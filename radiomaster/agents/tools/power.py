@@ -227,9 +227,8 @@ class _Levels:
                 "lower one or raise the other."
             )
         # With a stated level, a distance alone is background: real receivers beat the standard.
-        is_binding = (
-            not was_stated or budget.min_power_dbm is not None or budget.sensitivity_dbm is not None
-        )
+        is_a_link = budget.sensitivity_dbm is not None and budget.distance_m is not None
+        is_binding = not was_stated or budget.min_power_dbm is not None or is_a_link
         for bound in self.floors if is_binding else ():
             if power_dbm < bound.power_dbm - _SLACK_DB:
                 raise Refusal(
