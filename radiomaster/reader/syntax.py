@@ -184,6 +184,7 @@ def _kind_of(passage: Passage, subject: list[Item], verb: Item, describes: bool)
         return Subject.EQUIPMENT
     is_known = any(is_in_class(written(passage, item)[-1], "noun") for item in head)
     is_known |= any(item.is_a("equipment", "label") or item.is_setting for item in head)
+    is_known |= head[0].is_a("possessive") and head[-1].is_unknown  # "Our FieldFox."
     return Subject.THING if is_known else Subject.UNKNOWN
 
 

@@ -9,6 +9,8 @@ from radiomaster.reader.vocabulary import load_vocabulary
 from radiophy.errors import Question, Refusal
 from radiophy.registry import all_protocols
 
+_MEGABITS = (5.5e6, 6e6, 9e6, 11e6, 12e6, 18e6, 24e6, 54e6)
+"""With no unit, these are bit rates before they are sample rates."""
 SIGNAL = "modulation"
 """Test signals share their words with every protocol, so `routing` tells them apart, not a vote."""
 
@@ -118,14 +120,11 @@ def _having(item: Item) -> list[str]:
     """The protocols that have this rate or carrier, where few do."""
     if item.dimension == "hertz" and item.value > 3e9:
         return _by_channel([item])
-    if item.dimension not in ("bits", "scaled") or item.value <= 2e6:
+    is_a_rate = item.dimension == "bits" or (item.dimension == "scaled" and item.value in _MEGABITS)
+    if not is_a_rate or item.value <= 2e6:
         return []
-    rates = {
-        name: roles.get("number of megabits") for name, roles in load_vocabulary().defaults.items()
-    }
-    return [
-        n for n, role in rates.items() if n and role and item.value / 1e6 in role.options["one of"]
-    ]
+    defaults = load_vocabulary().defaults
+    return [name for name, roles in defaults.items() if name and "number of megabits" in roles]
 
 
 def _votes(items: list[Item]) -> Counter[str]:
