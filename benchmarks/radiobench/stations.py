@@ -52,7 +52,10 @@ def listening_s(case: Case, script: Script) -> float:
 
 def failure(script: Script, ended: Exit, scratch: Path) -> Observation:
     """A script that runs on a radio with no limits was stopped by the radio, not by a bug."""
-    ran = ended.host_was_late or not script.rehearse(scratch / "lenient", _SHORTEST_S, True).status
+    unlimited = (
+        ended if ended.host_was_late else script.rehearse(scratch / "lenient", _SHORTEST_S, True)
+    )
+    ran = unlimited.host_was_late or not unlimited.status  # Lateness is the host's fault.
     return Observation(ran, False, ended.cause, ended.host_was_late)
 
 

@@ -1,15 +1,17 @@
 import csv
 import json
+from types import SimpleNamespace
 
 import pytest
 from radiobench import results
 from radiobench.cases.case import LEVELS, Case
 from radiobench.files import load_items
 from radiobench.judging import period_mismatches
+from radiobench.processes import Exit
 from radiobench.questions.question import Question
 from radiobench.runner import run_items
 from radiobench.scoring import score_case
-from radiobench.stations import Emulated
+from radiobench.stations import Emulated, failure
 from radiobench.systems import RadioMaster
 
 from radiophy.errors import InputError
@@ -130,6 +132,18 @@ def test_each_ablation_still_sends_a_plain_request(drivers, part, status):
     outcome = score_case(case, RadioMaster(without=frozenset({part})), Emulated())
 
     assert (outcome.status, outcome.sir) == (status, True)
+
+
+@pytest.mark.parametrize(
+    ("unlimited", "ran"),
+    [("Sent 4 packets; 0 underruns, 1 late bursts.", True), ("NameError: gain", False)],
+)
+def test_a_late_host_does_not_make_a_refused_setting_a_bug(tmp_path, unlimited, ran):
+    script = SimpleNamespace(rehearse=lambda *_: Exit(1, unlimited))
+
+    seen = failure(script, Exit(1, "error: The radio changed the gain."), tmp_path)
+
+    assert (seen.ran, seen.accepted) == (ran, False)
 
 
 def test_a_crash_fails_its_case_and_not_the_run():
