@@ -6,7 +6,7 @@ import sys
 import pytest
 from radiobench.cli import app
 from radiobench.sensitivity import WORKS
-from radiobench.speed import features, phys, timing
+from radiobench.speed import features, phys, realtime, timing
 from radiobench.speed.tasks import FEATURES, Feature, Task
 from radiobench.speed.timing import Bench, run_command
 from typer.testing import CliRunner
@@ -21,6 +21,12 @@ def test_every_phy_is_timed_on_frames_that_decode():
     (ble,) = (row for row in rows if row["work"] == "BLE 1M")
     assert ble["receive"]["target_msps"] == pytest.approx(45 * ble["yardstick_msps"] / 650)
     assert len(phys.table(rows).splitlines()) == 2 + len(WORKS)
+
+
+def test_real_time_is_judged_on_captures_that_decode_whole(tmp_path):
+    rows = realtime.measure(Bench(tmp_path, 0.01, 0))
+    assert all(row["met"] == (row["times_real_time"] >= 1) for row in rows)
+    assert len(realtime.table(rows).splitlines()) == 2 + 6
 
 
 @pytest.mark.parametrize("feature", FEATURES, ids=lambda feature: feature.title)

@@ -16,6 +16,7 @@ class Part(StrEnum):
 
     PHYS = "phys"
     BLOCKS = "blocks"
+    REALTIME = "realtime"
     START = "start"
     FEATURES = "features"
 

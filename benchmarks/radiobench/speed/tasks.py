@@ -13,7 +13,7 @@ import numpy as np
 import scipy.io.wavfile
 
 import radiomaster
-from radiobench.sensitivity import work_named
+from radiobench.sensitivity import random_packet, work_named
 from radiobench.speed.signals import hear, on_air, packets_filling, send
 from radiobench.speed.timing import Bench, Work
 from radiomaster.decoding import Decoding
@@ -25,8 +25,8 @@ from radiophy.errors import RadioError
 from radiophy.files.capture import open_capture
 from radioscope.analyser import analyse
 
-_RATE_HZ, _CENTER_HZ = 20e6, 2437e6
-_TUNING = {"rate": f"{_RATE_HZ:.0f}", "center": f"{_CENTER_HZ:.0f}"}
+RATE_HZ, _CENTER_HZ = 20e6, 2437e6
+_TUNING = {"rate": f"{RATE_HZ:.0f}", "center": f"{_CENTER_HZ:.0f}"}
 _DATA_FRAME = "802.11g data frame with a {size} byte payload, sequence number {number}"
 _SCENE = (
     "a {size} ms scene: Wi-Fi data frames on channel 6 at 30% duty cycle, sequence number "
@@ -140,11 +140,12 @@ def _ask(bench: Bench, sentences: int) -> Task:
     )
 
 
-def _busy_channel(bench: Bench, millions: int) -> Path:
-    """A 54 Mb/s frame each millisecond."""
+def busy_channel(bench: Bench, millions: int, frames_a_second: int = 1000) -> Path:
+    """Frames at 54 Mb/s, evenly spaced."""
     work, path = work_named("802.11a/g 54 Mb/s"), bench.new_folder() / "air.sc16"
-    packets = packets_filling(work, 200_000, bench.rng)[:50]
-    block = on_air(work, packets, bench.rng, 20_000 - send(work, packets[:1]).size)
+    period = round(RATE_HZ / frames_a_second)
+    packets = [random_packet(work, bench.rng) for _ in range(10**6 // period)]
+    block = on_air(work, packets, bench.rng, period - send(work, packets[:1]).size)
     with path.open("wb") as file:
         file.writelines([(block.view(np.float32) * 2**14).astype("<i2").data] * millions)
     return path
@@ -159,21 +160,22 @@ def _on_capture(command: str, path: Path, python: Work, **options: str) -> Task:
     return Task(python, lambda: [command, path, *flags, "--json"], post)
 
 
+def decode_all(path: Path, phy: str | None, frame_count: int) -> None:
+    with Decoding(open_capture(path, RATE_HZ, _CENTER_HZ), phy) as decoding:
+        decoding.run()
+    if decoding.good != frame_count:
+        raise RadioError(f"decode found {decoding.good} of {frame_count} frames.")
+
+
 def _decode(phy: str | None, bench: Bench, millions: int) -> Task:
-    path = _busy_channel(bench, millions)
-
-    def decode() -> None:
-        with Decoding(open_capture(path, _RATE_HZ, _CENTER_HZ), phy) as decoding:
-            decoding.run()
-        if decoding.good != 50 * millions:
-            raise RadioError(f"decode found {decoding.good} of {50 * millions} frames.")
-
+    path = busy_channel(bench, millions)
+    decode = partial(decode_all, path, phy, 50 * millions)
     return _on_capture("decode", path, decode, **({"phy": phy} if phy else {}))
 
 
 def _analyse(bench: Bench, millions: int) -> Task:
-    path = _busy_channel(bench, millions)
-    return _on_capture("analyze", path, lambda: analyse(open_capture(path, _RATE_HZ, _CENTER_HZ)))
+    path = busy_channel(bench, millions)
+    return _on_capture("analyze", path, lambda: analyse(open_capture(path, RATE_HZ, _CENTER_HZ)))
 
 
 def _read_file(ending: str, bench: Bench, thousands: int) -> Task:
@@ -182,13 +184,13 @@ def _read_file(ending: str, bench: Bench, thousands: int) -> Task:
     writers: dict[str, Work] = {
         "sc16": lambda: pairs.tofile(path),
         "npy": lambda: np.save(path, samples),
-        "wav": lambda: scipy.io.wavfile.write(path, round(_RATE_HZ), pairs),
+        "wav": lambda: scipy.io.wavfile.write(path, round(RATE_HZ), pairs),
         "csv": lambda: np.savetxt(path, pairs, "%d", ","),
     }
     writers[ending]()
 
     def read() -> None:
-        capture, step = open_capture(path, _RATE_HZ), 1 << 16
+        capture, step = open_capture(path, RATE_HZ), 1 << 16
         starts = range(0, capture.count, step)
         deque((capture.read(capture.stretches[0], start, step) for start in starts), 0)
 
