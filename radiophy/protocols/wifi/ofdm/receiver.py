@@ -1,6 +1,7 @@
 """Finds and decodes OFDM packets of every format."""
 
 import math
+import threading
 from dataclasses import dataclass
 from functools import cache
 
@@ -23,6 +24,8 @@ from radiophy.units import decibels
 _CHUNK = 128
 """Symbols between moves of the FFT window, which follows the transmitter's clock."""
 _TO_LONG_TRAINING = 192
+_READING = threading.Lock()
+"""Frames take many short calls. Two threads at them lose more in passing the GIL than they gain."""
 
 
 @kernel
@@ -195,10 +198,9 @@ def reader_for(samples: Samples, sample_rate_hz: float, frame: Frame) -> PacketR
     return reader
 
 
-def receive(samples: Samples, sample_rate_hz: float) -> list[Frame]:
-    samples = resample(samples, sample_rate_hz, SAMPLE_RATE_HZ)
+def _read_all(samples: Samples, detections: list[list[float]]) -> list[Frame]:
     frames, resume = [], 0
-    for near, coarse in synchroniser.find_short_training(samples.view(np.float32)).tolist():
+    for near, coarse in detections:
         first = int(near)
         if first + 96 < resume:
             continue
@@ -218,3 +220,10 @@ def receive(samples: Samples, sample_rate_hz: float) -> list[Frame]:
             frames += found
             resume = reader.at if any_good else payload_start
     return frames
+
+
+def receive(samples: Samples, sample_rate_hz: float) -> list[Frame]:
+    samples = resample(samples, sample_rate_hz, SAMPLE_RATE_HZ)
+    detections = synchroniser.find_short_training(samples.view(np.float32)).tolist()
+    with _READING:
+        return _read_all(samples, detections)
