@@ -24,7 +24,10 @@ def gaussian(count: int, rng: np.random.Generator) -> Samples:
 
 def add_noise(samples: Samples, level_db: float, rng: np.random.Generator) -> Samples:
     """`level_db` is the noise power over the whole sampled band."""
-    return samples + gaussian(samples.size, rng) * np.float32(amplitude(level_db))
+    noisy = gaussian(samples.size, rng)
+    noisy *= np.float32(amplitude(level_db))
+    noisy += samples
+    return noisy
 
 
 def direct(samples: Samples, sample_rate_hz: float, rng: np.random.Generator) -> Samples:
