@@ -1,6 +1,7 @@
 """Decodes and analyses uploaded captures. The results of the last few wait on disk."""
 
 import json
+import os
 import re
 import shutil
 import threading
@@ -30,6 +31,7 @@ from radioscope.inventory import Inventory
 
 RESULT, FRAMES, PAGE = "result.json", "frames.pcap", "report.html"
 _KEPT_RESULTS = 32
+_MOVED_BYTES = 1 << 20
 Progress = Callable[[float], None]
 
 
@@ -121,6 +123,16 @@ def _write_results(
             file.writelines(decoding.json_pieces())
 
 
+def _move(source: BinaryIO, target: Path) -> None:
+    """From the end, so that the source shrinks as the target grows, and never both are whole."""
+    with target.open("wb") as file:
+        for start in reversed(range(0, source.seek(0, os.SEEK_END), _MOVED_BYTES)):
+            source.seek(start)
+            file.seek(start)
+            file.write(source.read())
+            source.truncate(start)
+
+
 class Captures:
     def __init__(self, store: Store, queue: Queue) -> None:
         self._store, self._queue, self._turn = store, queue, threading.Lock()
@@ -151,8 +163,7 @@ class Captures:
             path.parent.mkdir(parents=True)
             try:
                 for target, source in uploads.items():
-                    with target.open("wb") as file:
-                        shutil.copyfileobj(source, file, 1 << 20)
+                    _move(source, target)
             except OSError as error:
                 shutil.rmtree(folder)
                 raise Rejection(507, f"The capture cannot be stored: {error.strerror}.") from None
