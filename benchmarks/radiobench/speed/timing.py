@@ -22,7 +22,7 @@ Row = dict[str, Any]
 Work = Callable[[], object]
 Clock = Callable[[], float]
 RADIOMASTER = (sys.executable, "-m", "radiomaster")
-_LEAST_SPAN_S, _ROUNDS = 0.2, 3
+_LEAST_SPAN_S = 0.2
 
 
 class Bench:
@@ -59,27 +59,24 @@ def _mean_seconds(work: Work, clock: Clock) -> float:
     return statistics.mean(times_s)
 
 
-def _repeat(work: Work, calls: int) -> list[object]:
-    return [work() for _ in range(calls)]
-
-
 def paired_seconds(
     small: Work, large: Work, factor: int, clock: Clock = time.process_time
 ) -> tuple[float, float]:
-    """One call of each: the least of three rounds, in which they take turns.
+    """One call of each: the least of four turns, taken in the order ABBAABBA.
 
     A turn of `small` is as many calls as last as long as `large`, up to `factor`, and keeps their
     results. So both meet the same noise, and both need new memory, whose cost is the system's.
     """
-    calls, rounds = 1, list[tuple[float, float]]()
-    for _ in range(_ROUNDS):
-        large_s = _mean_seconds(large, clock)
-        if not rounds:
-            calls = min(max(round(large_s / (seconds(small, clock) + 1e-9)), 1), factor)
-        turn = partial(_repeat, small, calls)
-        rounds.append((_mean_seconds(turn, clock) / calls, large_s))
-    small_s, large_s = map(min, zip(*rounds, strict=True))
-    return small_s, large_s
+    large_s = [_mean_seconds(large, clock)]
+    calls = min(max(round(large_s[0] / (seconds(small, clock) + 1e-9)), 1), factor)
+
+    def small_turn_s() -> float:
+        return _mean_seconds(lambda: [small() for _ in range(calls)], clock) / calls
+
+    small_s = [small_turn_s(), small_turn_s()]
+    large_s += [_mean_seconds(large, clock), _mean_seconds(large, clock)]
+    small_s += [small_turn_s(), small_turn_s()]
+    return min(small_s), min(*large_s, _mean_seconds(large, clock))
 
 
 def yardstick_msps() -> float:
