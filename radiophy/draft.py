@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from radiophy.errors import Refusal
+from radiophy.errors import Question, Refusal
 from radiophy.model import brief
 
 Origin = Literal["asked", "derived", "default"]
@@ -74,6 +74,15 @@ class Draft:
         """Put a value into its final form, keeping its origin."""
         held = self.values[name]
         self.values[name] = Value(value, held.origin, held.reason)
+
+    def rename(self, old: str, new: str) -> None:
+        """Give a value another name, asking if one that differs has it already."""
+        held = self.values.pop(old)
+        if self.values.setdefault(new, held).value != held.value:
+            raise Question(
+                f"Both {brief(held.reason)} and {brief(self.values[new].reason)} set {new}. "
+                "Which is meant?"
+            )
 
     def fields(self) -> dict[str, Any]:
         return {name: held.value for name, held in self.values.items() if name not in self.spent}

@@ -8,6 +8,7 @@ from radiomaster.reader.accounting import Accountant
 from radiomaster.reader.anaphora import bind_by_pronouns
 from radiomaster.reader.cues import bind_to_cues
 from radiomaster.reader.doubts import Examiner
+from radiomaster.reader.harm import refuse_harm
 from radiomaster.reader.implicit import bind_the_rest
 from radiomaster.reader.layout import rewrite, straighten
 from radiomaster.reader.lists import share_units
@@ -18,7 +19,7 @@ from radiomaster.reader.scanner import Scanner
 from radiomaster.reader.scope import mark_scopes
 from radiomaster.reader.senses import refuse_unsupported, settle_senses
 from radiomaster.reader.stray_names import place_stray_names
-from radiomaster.reader.topic import choose_protocol, refuse_harm
+from radiomaster.reader.topic import choose_protocol
 from radiomaster.reader.vocabulary import load_vocabulary
 from radiophy.errors import Question
 

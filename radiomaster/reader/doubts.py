@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 
 from radiomaster.reader.cues import HINGES
-from radiomaster.reader.implicit import YEARS
 from radiomaster.reader.items import NOTHING, Doubt, Item, Place, Weight
+from radiomaster.reader.loose_numbers import LooseNumbers
 from radiomaster.reader.names import chunk_at, looks_coined
 from radiomaster.reader.passage import Passage
 from radiomaster.reader.resolution import Reading
-from radiomaster.reader.spelling import is_everyday, resembles_a_setting
-from radiomaster.reader.stray_names import NAMED_BY, THINGS
-from radiomaster.reader.syntax import written
+from radiomaster.reader.stray_names import NAMED_BY
 from radiomaster.reader.vocabulary import is_in_class, load_vocabulary
 from radiophy.model import brief
 from radiophy.registry import find_protocol
@@ -23,6 +21,7 @@ _BEFORE_AN_OPERAND = (*set(HINGES) - {"under", "over", "between"}, "any")
 class Examiner:
     def __init__(self, passage: Passage, reading: Reading) -> None:
         self.passage, self.reading, self.draft = passage, reading, reading.draft
+        self.numbers = LooseNumbers(passage, reading)
 
     def doubts(self) -> Iterator[Doubt]:
         tests = (
@@ -47,111 +46,26 @@ class Examiner:
         question = f"What does {brief(words)} set{where}? Name the setting, or leave it out."
         return Doubt(question, words, label=label, can_wait=item.dimension == "number")
 
-    def _could_be_the_channel(self, number: Item) -> bool:
-        is_channel = number.value in find_protocol(self.reading.protocol).channels_hz
-        return is_channel and not number.spelled and not self.reading.settles("channels")
-
-    def _is_a_label(self, number: Item, before: Item) -> bool:
-        """As in "exhibit 512". An unknown word may also be a slip for a setting's name."""
-        if before.is_unknown:
-            word = written(self.passage, before)[0]
-            if is_in_class(word, "noun"):
-                return True
-            is_a_slip = resembles_a_setting(word) or self._could_be_the_channel(number)
-            is_a_name = not self.passage.words(before).islower()
-            return not is_a_slip and (is_a_name or number.place is not Place.WISH)
-        if before.text == "sample":
-            return True
-        link = self.passage.before(before)  # "Step 9 of 23", and "1 packet in 50".
-        is_a_total = (before.text == "of" and link.dimension in ("background", "number")) or (
-            before.text == "in" and link.is_a("packet") and self.passage.before(link).value == 1
-        )
-        is_noun = is_in_class(before.text.rpartition(" ")[2], "noun") and (
-            before.is_a("ordinary") or before.sets("setup")
-        )
-        return is_noun or is_a_total or before.is_a("equipment") or before.dimension == "background"
-
-    def _counts_things(self, number: Item, after: Item) -> bool:
-        """As in "12 gateways"."""
-        if number.place is not Place.WISH:
-            is_a_noun = after.is_word and not after.is_a("and", "or")
-            return number.spelled or is_a_noun or not self._could_be_the_channel(number)
-        if number.spelled and (number.value == 1 or self.passage.before(number).is_a("article")):
-            return True  # "One" is mostly a pronoun.
-        noun = self.passage.after(number, "modifier")
-        is_plural = written(self.passage, noun)[-1].endswith("s")
-        if noun.is_a("packet") or self.passage.after(after).is_a("pronoun"):
-            return False  # "Twenty frames" and "twenty of them" are a count that was not read.
-        is_a_thing = after.is_a(*THINGS, "of")
-        is_a_word = after.is_unknown or bool(after.sense.protocols)
-        is_a_thing |= is_a_word and not self._could_be_the_channel(number)
-        is_a_span = number.bound or self.passage.before(number).text == "to"
-        return bool(is_plural or is_a_thing or is_a_span) and not after.is_a("relation", "plain")
-
-    def _is_in_plain_english(self, number: Item, before: Item, after: Item) -> bool:
-        """As in "quote 5521 is approved": no word of ours is beside it, and no channel is open."""
-        beside = [item for item in (before, after) if item.is_word]
-        is_ours = any(
-            item.is_cue
-            or item.is_setting
-            or item.is_a("packet", "correction", "relation", "pronoun")
-            for item in (*beside, self.passage.after(after))
-            if not item.is_a("preposition")
-        )
-        is_english = all(is_everyday(written(self.passage, item)[0]) for item in beside)
-        is_pointed_at = before.is_a("pointer", "copula", "wish", "request", "negation")
-        is_spare = not (is_ours or is_pointed_at or self._could_be_the_channel(number))
-        return bool(beside) and is_english and is_spare and not number.ordered
-
-    def _numbers_something_else(self, number: Item) -> bool:
-        before, after = self.passage.before(number), self.passage.after(number)
-        is_an_echo = any(other.role and other.value == number.value for other in self.passage.items)
-        if is_an_echo and number.value > 3 and not before.is_a("pointer"):
-            return True  # "Marker 65, so minor 65."
-        if number.value < 0 or before.text in ("by", "x", "times", "every"):
-            return False
-        is_an_attribute = before.is_a("determiner") and after.is_word and not after.is_cue
-        if number.value in YEARS or (is_an_attribute and not after.is_a("packet", "and", "or")):
-            return True
-        is_a_subject = written(self.passage, after)[0] in ("have", "are", "were", "had", "of")
-        is_a_numeral = before.text == "number" or (is_a_subject and not number.spelled)
-        if self._is_a_label(number, before) or (
-            is_a_numeral and not self._could_be_the_channel(number)
-        ):
-            return True
-        if self._is_in_plain_english(number, before, after):
-            return True
-        is_a_rate = any(other.text == "per" for other in self.passage.near(number, 1, 4))
-        is_whole = number.value == int(number.value) and number.value < 1e6
-        return (
-            is_whole
-            and (number.text == "one" or not is_a_rate)
-            and self._counts_things(number, after)
-        )
-
     def _may_be_pointed_at(self, item: Item) -> bool:
         """By "use the same", if it is of a kind that no setting has yet."""
         role = load_vocabulary().defaults[None].get(item.dimension or "")
         return bool(role and self.passage.has("same") and not self.reading.settles(role.slot))
 
+    def _says_nothing(self, item: Item) -> bool:
+        """The room's humidity, a supply's voltage, the minutes until a demo."""
+        passage, is_in_passing = self.passage, item.place is not Place.WISH
+        match item.dimension:
+            case "percent":
+                is_a_reading = is_in_passing or item.told or passage.after(item).is_unknown
+                return item.value == 100 or (not item.ordered and bool(is_a_reading or item.bound))
+            case "seconds" if item.value >= 60 and not item.cue:
+                return is_in_passing or not item.ordered or passage.before(item).text == "in"
+        return item.dimension in ("slots", "celsius", "volts") and not item.cue
+
     def _value(self, item: Item) -> Doubt | None:
-        says_nothing = (item.dimension, item.value) == ("percent", 100) or (
-            item.dimension in ("slots", "celsius", "volts") and not item.cue
-        )
-        is_long_ago = item.dimension == "seconds" and item.value >= 60 and not item.cue
-        is_a_reading = self.passage.after(item).is_unknown or item.place is not Place.WISH
-        says_nothing |= (
-            item.dimension == "percent"
-            and not item.ordered
-            and (is_a_reading or item.told or item.bound is not None)
-        )
-        says_nothing |= is_long_ago and (
-            self.passage.before(item).text in ("in", "about")
-            or not (item.ordered and item.place is Place.WISH)
-        )
-        if item.role or item.used or not item.is_value or says_nothing:
+        if item.role or item.used or not item.is_value or self._says_nothing(item):
             return None
-        if item.dimension == "number" and self._numbers_something_else(item):
+        if item.dimension == "number" and self.numbers.is_of_something_else(item):
             return None
         is_a_remark = item.weight == Weight.ASIDE or (
             item.place is Place.REMARK and item.dimension != "number" and not item.bound
@@ -314,27 +228,32 @@ class Examiner:
         is_qualified = not is_open and any(
             item.is_a(*qualifiers) and not item.used for item in sentence
         )
-        is_a_complaint = self.passage.after(cue, "copula").is_a("lament") or self.passage.after(
-            cue
-        ).text in ("doesnt", "isnt")  # "The SNR is poor."
+        verb = self.passage.after(cue, "copula")
+        is_a_complaint = verb.is_a("lament") or verb.text in (
+            "doesnt",
+            "isnt",
+        )  # "The SNR is poor."
         beside = (*self.passage.near(cue, -1, 4), *self.passage.near(cue, 1, 4))
         is_any = any(item.is_a("any") and item.clause == cue.clause for item in beside)
         is_free = (is_any or any(item.is_a("free") for item in sentence)) and not is_qualified
         return is_free or is_a_complaint or any(item.is_a("sensible") for item in sentence)
 
+    def _is_a_mere_word(self, cue: Item) -> bool:
+        """As in "the cadence sensor", "it is connected", and "sent by the B210"."""
+        passage = self.passage
+        is_a_state = (
+            cue.takes("word") and passage.before(cue).text in ("is", "are", "be") and not cue.wished
+        )
+        has_an_address = any(i.dimension in ("mac", "hex") and not i.role for i in passage.items)
+        is_a_verb = cue.takes("mac") and cue.text.endswith((" by", " from", " to"))
+        return is_a_state or (is_a_verb and not has_an_address) or passage.qualifies_a_thing(cue)
+
     def _open_cue(self, cue: Item) -> Doubt | None:
         """A setting was brought up, and nothing gave it a value."""
         passage = self.passage
         is_a_remark = (cue.weight < Weight.STATED or cue.told) and cue.place is Place.REMARK
-        is_a_remark |= (
-            cue.takes("word") and passage.before(cue).text in ("is", "are", "be") and not cue.wished
-        )
-        is_a_remark |= passage.qualifies_a_thing(cue) or (
-            cue.takes("mac")
-            and not any(i.dimension in ("mac", "hex") and not i.role for i in passage.items)
-            and cue.text.endswith((" by", " from", " to"))
-        )
-        if cue.used or cue.negated or cue.of_others or cue.weight == Weight.HISTORY or is_a_remark:
+        is_aside = is_a_remark or cue.of_others or cue.weight == Weight.HISTORY
+        if not cue.is_cue or cue.used or cue.negated or is_aside or self._is_a_mere_word(cue):
             return None
         roles = [
             role

@@ -4,13 +4,14 @@ import re
 
 from radiomaster.reader import passage_of
 from radiomaster.reader.excerpts import HERTZ, NUMBER, Excerpts, value_of
+from radiomaster.reader.harm import refuse_harm
 from radiomaster.reader.layout import rewrite
 from radiomaster.reader.places import Placed
 from radiomaster.reader.resolution import Reading
 from radiomaster.reader.routing import read_signal, read_strictly
 from radiomaster.reader.scenes import INTERFERER, read_scene
 from radiomaster.reader.sweeps import take_sweep
-from radiomaster.reader.topic import SIGNAL, refuse_harm
+from radiomaster.reader.topic import SIGNAL
 from radiophy.draft import Draft
 from radiophy.errors import Question
 from radiophy.impairments import Impairments

@@ -7,8 +7,8 @@ from itertools import groupby, takewhile
 from typing import Any
 
 from radiomaster.reader.conversion import LIST_KINDS, convert
-from radiomaster.reader.implicit import distance_of
 from radiomaster.reader.items import Item, Mention, Place, Weight
+from radiomaster.reader.levels import distance_of
 from radiomaster.reader.passage import Passage
 from radiomaster.reader.ranks import all_but, between_landmarks, chosen, ranked, the_others
 from radiomaster.reader.vocabulary import Role

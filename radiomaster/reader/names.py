@@ -187,9 +187,12 @@ def _stands_out(word: _Word, cue: Sequence[str]) -> bool:
     if word.is_known or is_number or word.token.kind != "word" or is_numbered or is_possessive:
         return False
     is_announced = cue[-1] in ("as", "network") or cue[0].startswith(_ANNOUNCING)
-    is_english = cue[-1] == "for" and is_everyday(word.text)
+    goes_on = any(
+        token.kind == "word" and is_in_class(token.text, "noun") for token in word.following
+    )
+    is_common = cue[-1] == "for" and is_everyday(word.text) and goes_on and not word.closes_phrase
     is_english = (
-        is_english or word.text in load_vocabulary().words or _ADJECTIVE.fullmatch(word.text)
+        is_common or word.text in load_vocabulary().words or _ADJECTIVE.fullmatch(word.text)
     )
     is_compared = any(token.text == "as" for token in word.following)
     is_odd = is_announced and not (is_english or is_compared)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from radiomaster.reader.items import NOTHING, Item
-from radiomaster.reader.vocabulary import load_vocabulary
+from radiomaster.reader.vocabulary import Role, load_vocabulary
 from radiophy.errors import Refusal
 
 _WINDOW = 16
@@ -115,6 +115,14 @@ class Passage:
         marks = (each for each in (item, *self.near(item, -1)) if each.is_a("open", "close"))
         bracket = next(marks, NOTHING)
         return self.neighbour(bracket, -1) if bracket.is_a("open") else NOTHING
+
+    def default_role(self, kind: str) -> Role | None:
+        """The role that this protocol gives a value of this kind with no cue."""
+        defaults = load_vocabulary().defaults
+        return defaults[self.protocol].get(kind) or defaults[None].get(kind)
+
+    def has_slot(self, slot: str) -> bool:
+        return any(item.slot == slot for item in self.items)
 
     def is_beside(self, item: Item, step: int, *markers: str) -> bool:
         return self.neighbour(item, step).is_a(*markers)

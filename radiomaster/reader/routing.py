@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from radiomaster.reader import passage_of, read_request
 from radiomaster.reader.excerpts import HERTZ, NUMBER, SECONDS, Excerpts, quantity_in, value_of
+from radiomaster.reader.harm import refuse_harm
 from radiomaster.reader.items import Doubt, Item, Weight
 from radiomaster.reader.layout import rewrite, straighten
 from radiomaster.reader.qualifiers import unread_words
 from radiomaster.reader.resolution import Reading
-from radiomaster.reader.topic import SIGNAL, refuse_harm
+from radiomaster.reader.topic import SIGNAL
 from radiomaster.reader.vocabulary import load_vocabulary
 from radiophy.draft import Draft
 from radiophy.errors import Question
@@ -151,10 +152,6 @@ def read_strictly(text: str, protocol: str, slots: frozenset[str] | None = None)
     return list(unread_words(passage_of(text, protocol), protocol, slots))
 
 
-def _rename(draft: Draft, old: str, new: str) -> None:
-    draft.values[new] = draft.values.pop(old)
-
-
 def _read_test_signal(text: str, is_noise: bool) -> Reading:
     words, found = Excerpts(text), Draft()
     if is_noise:
@@ -184,10 +181,10 @@ def _read_test_signal(text: str, is_noise: bool) -> Reading:
     if "bit_rate_bps" in draft and re.search(
         r"(?i)baud|bd\b|sym", draft.values["bit_rate_bps"].reason
     ):
-        _rename(draft, "bit_rate_bps", "symbol_rate_hz")
+        draft.rename("bit_rate_bps", "symbol_rate_hz")
     is_timed = {"period_s", "duty_cycle", "pulsed", "duration_s"} & draft.values.keys()
     if "length_s" in draft and not is_timed and draft.get("modulation") != "chirp":
-        _rename(draft, "length_s", "duration_s")  # "A 5 second tone."
+        draft.rename("length_s", "duration_s")  # "A 5 second tone."
     return reading
 
 

@@ -5,7 +5,7 @@ from itertools import takewhile
 from radiomaster.reader.asides import weigh_asides
 from radiomaster.reader.items import NOTHING, Item, Weight
 from radiomaster.reader.passage import Passage
-from radiomaster.reader.syntax import parse
+from radiomaster.reader.placing import parse
 from radiomaster.reader.vocabulary import Sense
 
 _NEGATION_REACH = 5

@@ -4,10 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import pairwise
 
-from radiomaster.reader.items import NOTHING, Item, Place
-from radiomaster.reader.layout import QUOTED_LINE
+from radiomaster.reader.items import Item
 from radiomaster.reader.passage import Passage
 from radiomaster.reader.vocabulary import is_in_class, load_vocabulary
 
@@ -16,7 +14,7 @@ _PRONOUNS = {*_SPEAKERS, "you", "they", "he", "she", "it"}
 _COMPLEMENTS = ("determiner", "preposition", "each", "pronoun", "particle")
 _LONGEST_SUBJECT = 9
 _LEADING_MARKS = ("stop", "comma", "open", "assign", "separator")
-_MARKS = (*_LEADING_MARKS, "close")
+MARKS = (*_LEADING_MARKS, "close")
 
 
 class Subject(Enum):
@@ -45,8 +43,10 @@ class Statement:
 
     @property
     def tells(self) -> bool:
-        is_ours = self.subject in (Subject.SIGNAL, Subject.SPEAKER)
-        return self.subject is not Subject.NONE and not (self.defines or (is_ours and self.is_wish))
+        has_ours = self.subject in (Subject.SIGNAL, Subject.SPEAKER)
+        return self.subject is not Subject.NONE and not (
+            self.defines or (has_ours and self.is_wish)
+        )
 
     @property
     def is_fragment(self) -> bool:
@@ -63,14 +63,14 @@ def written(passage: Passage, item: Item) -> list[str]:
     return re.findall(r"[^\W_]+", text) or [""]
 
 
-def _is_auxiliary(word: str) -> bool:
+def is_auxiliary(word: str) -> bool:
     return is_in_class(word, "auxiliary")
 
 
 def _is_finite_verb(passage: Passage, item: Item, before: Item) -> bool:
     """Whether it can be the verb of a subject that ends in `before`."""
     words, last = written(passage, item), written(passage, before)[-1]
-    if any(map(_is_auxiliary, words)) or (words[0] in _PRONOUNS and len(words) > 1):
+    if any(map(is_auxiliary, words)) or (words[0] in _PRONOUNS and len(words) > 1):
         return True
     if not before or before.is_a("determiner", "preposition", "and", "or", "turn", *_LEADING_MARKS):
         return False
@@ -78,10 +78,10 @@ def _is_finite_verb(passage: Passage, item: Item, before: Item) -> bool:
     if last in _PRONOUNS:
         return is_in_class(word, "verb", "irregular")
     is_labelled = passage.before(before).is_a("label")
-    is_ours = before.sets("device") or before.sets("driver")
+    has_ours = before.sets("device") or before.sets("driver")
     is_a_place = before.dimension == "number" and word.endswith("s") and item.is_unknown
     ends_a_subject = (
-        not (before.is_setting and _is_ours(before)) or is_ours or is_labelled or is_a_place
+        not (before.is_setting and is_ours(before)) or has_ours or is_labelled or is_a_place
     )
     if item.is_setting or item.is_a("packet") or not ends_a_subject:
         return False
@@ -98,9 +98,9 @@ def _is_finite_verb(passage: Passage, item: Item, before: Item) -> bool:
     )
 
 
-def _opening(items: list[Item]) -> list[Item]:
+def opening_of(items: list[Item]) -> list[Item]:
     """A statement less the marks and conjunctions that lead into it."""
-    leads = (*_MARKS, "turn", "and", "or", "lead in", "correction")
+    leads = (*MARKS, "turn", "and", "or", "lead in", "correction")
     start = next((place for place, item in enumerate(items) if not item.is_a(*leads)), len(items))
     return items[start:]
 
@@ -119,7 +119,7 @@ def _is_order(passage: Passage, items: list[Item]) -> bool:
     is_bare_verb = is_in_class(word, "verb") and not re.search(r"(?:[^s]s|[^e]ed|...ing)$", word)
     has_object = after.is_a("determiner", "pronoun", "packet") or after.is_setting
     can_be_noun = is_in_class(word, "noun") or first.is_cue
-    return is_bare_verb and not _is_auxiliary(word) and (has_object or not can_be_noun)
+    return is_bare_verb and not is_auxiliary(word) and (has_object or not can_be_noun)
 
 
 def _verb_place(passage: Passage, items: list[Item]) -> int | None:
@@ -127,15 +127,15 @@ def _verb_place(passage: Passage, items: list[Item]) -> int | None:
         if place and item.is_a("relative", "assign"):
             return None
         if _is_finite_verb(passage, item, items[place - 1] if place else passage.before(item)):
-            is_a_label = _is_ours(items[0]) and any(
+            is_a_label = is_ours(items[0]) and any(
                 i.is_a("preposition", "names") for i in items[:place]
             )
-            has_auxiliary = any(map(_is_auxiliary, written(passage, item)))
+            has_auxiliary = any(map(is_auxiliary, written(passage, item)))
             return None if is_a_label and not has_auxiliary else place  # "BLE on the numbered".
     return None
 
 
-def _is_ours(item: Item) -> bool:
+def is_ours(item: Item) -> bool:
     is_a_place = any(map(item.sets, ("setup", "region", "licensed", "hindrance", "victim")))
     is_a_noun = not item.is_a("preposition", "each")
     is_a_setting = item.is_setting and not is_a_place
@@ -147,7 +147,7 @@ def _is_someones(passage: Passage, head: list[Item], describes: bool) -> bool:
     if any(item.is_a("equipment") and "'" in passage.words(item) for item in head):
         return True
     is_a_network = any(item.is_a("modifier") and item.sense.terms for item in head[-2:])
-    is_a_network &= not (_is_ours(head[-1]) and not head[-1].is_a("modifier"))
+    is_a_network &= not (is_ours(head[-1]) and not head[-1].is_a("modifier"))
     if head[0].is_a("determiner") and is_a_network:
         return True  # "The Wi-Fi in this building."
     is_introduced = head[0].is_a("possessive") or head[0].text in ("a", "an")
@@ -178,7 +178,7 @@ def _kind_of(passage: Passage, subject: list[Item], verb: Item, describes: bool)
     if _ends_in_a_thing(passage, head):
         return Subject.THING
     nouns = [i for i in head if not (i.is_a("determiner") or i.dimension == "number")] or head
-    if any(map(_is_ours, nouns)) and not (head[-1].is_a("equipment") and nouns[1:] and describes):
+    if any(map(is_ours, nouns)) and not (head[-1].is_a("equipment") and nouns[1:] and describes):
         return Subject.SIGNAL
     if any(item.is_a("someone", "foreign") for item in head):
         return Subject.EQUIPMENT
@@ -197,15 +197,15 @@ def _opens_with_a_thing(passage: Passage, items: list[Item]) -> bool:
     is_noun = any(
         item.is_a("equipment") or is_in_class(written(passage, item)[0], "noun") for item in head
     )
-    is_ours = any(_is_ours(item) and item.dimension != "number" for item in head)
+    has_ours = any(is_ours(item) and item.dimension != "number" for item in head)
     is_foreign = _ends_in_a_thing(passage, _head(items)[:4]) or _is_someones(
         passage, _head(items)[:4], False
     )
-    return ((is_noun or items[0].text != "the") and not is_ours) or (is_foreign and len(items) > 7)
+    return ((is_noun or items[0].text != "the") and not has_ours) or (is_foreign and len(items) > 7)
 
 
 def _statement(passage: Passage, items: list[Item]) -> Statement:
-    opening = _opening(items)
+    opening = opening_of(items)
     place = _verb_place(passage, opening)
     is_order = _is_order(passage, opening) and not (place == 1 and opening[0].is_cue)
     has_marker = load_vocabulary().has_marker
@@ -219,7 +219,7 @@ def _statement(passage: Passage, items: list[Item]) -> Statement:
     if is_order or place is None:
         return Statement(items, Subject.NONE, is_order, is_wish)
     verb = written(passage, opening[place])
-    describes = not any(map(_is_auxiliary, verb))
+    describes = not any(map(is_auxiliary, verb))
     is_past = verb[0] in ("was", "were", "did", "had") or verb[0].endswith("ed")
     is_past |= is_in_class(verb[0], "irregular")
     subject = _kind_of(passage, opening[:place], opening[place], describes)
@@ -234,7 +234,7 @@ def _statement(passage: Passage, items: list[Item]) -> Statement:
 
 def _starts_anew(passage: Passage, rest: list[Item]) -> bool:
     """After "and": an order, or a subject with its own verb."""
-    rest = _opening(rest)
+    rest = opening_of(rest)
     if not rest or rest[0].is_setting:
         return False
     has_subject = rest[0].is_a("determiner") or written(passage, rest[0])[0] in _PRONOUNS
@@ -246,7 +246,7 @@ def _turns_to_a_wish(passage: Passage, lead: list[Item], item: Item) -> bool:
     words = [*written(passage, item), *written(passage, passage.after(item))][:3]
     has_marker = load_vocabulary().has_marker
     is_a_wish = words[0] in _SPEAKERS and any(has_marker(word, "wish") for word in words[1:])
-    opening = _opening(lead)
+    opening = opening_of(lead)
     is_a_lead_in = bool(opening[1:]) and opening[0].is_a("preposition", "landmark", "ceiling")
     is_an_order = opening[2:] and opening[0].text == "to" and item.is_a("request")
     is_a_wish |= (
@@ -257,164 +257,23 @@ def _turns_to_a_wish(passage: Passage, lead: list[Item], item: Item) -> bool:
     return is_a_lead_in and (is_a_wish or item.text in ("please", "could you", "can you"))
 
 
-def _statements(passage: Passage, clause: list[Item]) -> Iterator[Statement]:
+def _opens_a_statement(passage: Passage, lead: list[Item], rest: list[Item]) -> bool:
+    item = rest[0]
+    if item.text == ":":
+        key = passage.before(item)
+        has_a_subject = passage.after(item).text in ("the", "our", "my")
+        return len(lead) > 2 or (has_a_subject and not (key.is_cue or key.is_a("key")))
+    if item.is_a("and"):
+        subject = opening_of(lead)  # "The N210 and the HackRF are."
+        is_half_a_subject = len(subject) == 2 and subject[0].is_a("determiner")
+        return not is_half_a_subject and _starts_anew(passage, rest)
+    return _turns_to_a_wish(passage, lead, item)
+
+
+def statements_of(passage: Passage, clause: list[Item]) -> Iterator[Statement]:
     start = 0
-    for place, item in enumerate(clause):
-        is_colon = item.text == ":" and (
-            place - start > 2
-            or (
-                passage.after(item).text in ("the", "our", "my")
-                and not passage.before(item).is_cue
-                and not passage.before(item).is_a("key")
-            )
-        )
-        is_join = item.is_a("and") and _starts_anew(passage, clause[place : place + 12])
-        subject = _opening(clause[start:place])  # "The N210 and the HackRF are."
-        is_join &= not (len(subject) == 2 and subject[0].is_a("determiner"))
-        if place > start and (
-            is_colon or is_join or _turns_to_a_wish(passage, clause[start:place], item)
-        ):
+    for place in range(1, len(clause)):
+        if _opens_a_statement(passage, clause[start:place], clause[place : place + 12]):
             yield _statement(passage, clause[start:place])
             start = place
     yield _statement(passage, clause[start:])
-
-
-def _is_heading(passage: Passage, statement: Statement) -> bool:
-    """A greeting, a title, or a line such as "Subject: ..."."""
-    opening, last = _opening(statement.items), statement.items[-1]
-    if opening[1:] and opening[0].is_a("remark") and opening[1].is_a("assign"):
-        return True
-    is_title = passage.neighbour(last, 1).text == ":" or last.text == ":"
-    is_personal = any(item.is_a("personal", "label") for item in opening)
-    return not statement.has_setting and (is_title or is_personal)
-
-
-def _asks(passage: Passage, statement: Statement, previous: Statement | None) -> bool:
-    opening = _opening(statement.items)
-    lead = statement.items[: len(statement.items) - len(opening)]
-    if any(item.is_a("reason") for item in lead) or _is_heading(passage, statement):
-        return False
-    if statement.items[0].is_a("open") and not statement.is_wish:
-        outer = passage.neighbour(statement.items[0], -1)
-        if outer.place is Place.REMARK and not outer.is_setting:
-            return False
-    if statement.is_fragment:
-        if statement.has_setting or not (previous and opening):
-            return True
-        continues = previous.items[-1].sentence == opening[0].sentence
-        is_signature = previous.is_fragment and not previous.has_setting
-        return previous.items[-1].place is not Place.REMARK or not (continues or is_signature)
-    is_of_packets = any(item.is_a("packet") for item in opening[:4])
-    is_ours = statement.subject is Subject.SIGNAL and (is_of_packets or not statement.is_past)
-    return statement.is_order or statement.is_wish or is_ours
-
-
-def _opens_a_reason(passage: Passage, item: Item) -> bool:
-    is_an_aim = is_in_class(written(passage, passage.after(item))[0], "aim")
-    verb = passage.after(item)
-    is_an_aim |= (
-        verb.is_unknown
-        and passage.after(verb).is_a("determiner")
-        and not is_in_class(verb.text, "verb")
-    )
-    return item.is_a("reason") or (item.text == "to" and is_an_aim)
-
-
-def _phrases(passage: Passage, items: list[Item]) -> Iterator[list[Item]]:
-    """Each is at most one preposition, one determiner and what these lead up to."""
-    phrase: list[Item] = []
-    for item in items:
-        is_break = item.is_a("preposition", "and", "or", "relative", "wish", *_MARKS)
-        is_break |= _is_auxiliary(written(passage, item)[0])
-        is_break |= item.is_a("determiner") and not (phrase and phrase[-1].is_a("preposition"))
-        if is_break and phrase:
-            yield phrase
-            phrase = []
-        phrase.append(item)
-    if phrase:
-        yield phrase
-
-
-def _names_a_thing(phrase: list[Item]) -> bool:
-    """As "on the lab's old laptop" does, and "in the upper band" does not."""
-    if phrase[-1].is_a("most", "least", "relation"):
-        return False
-    has_determiner = any(item.is_a("determiner") for item in phrase[:2])
-    ends_in_a_thing = phrase[-1].is_a("equipment", "label", "foreign")
-    is_circumstance = phrase[0].is_a("preposition") and phrase[0].text not in ("with", "using")
-    if (
-        ends_in_a_thing
-        and len(phrase) > 1
-        and not (_is_ours(phrase[-1]) or phrase[-1].is_a("part"))
-    ):
-        return True
-    is_ours = any(_is_ours(item) or item.is_a("part") for item in phrase[1:])
-    return has_determiner and is_circumstance and not is_ours
-
-
-def _place_words(passage: Passage, statement: Statement, asks: bool) -> None:
-    items = statement.items
-    end = next((n for n, item in enumerate(items) if _opens_a_reason(passage, item)), len(items))
-    end = end if asks else 0
-    for item in items:
-        item.wished, item.told = statement.is_wish, statement.tells
-        item.ordered = not statement.tells and (statement.is_order or statement.is_wish)
-    for item in items[end:]:
-        item.place = Place.REMARK
-    for phrase in _phrases(passage, items[:end]):
-        for item in phrase if _names_a_thing(phrase) else ():
-            item.place = Place.THING
-
-
-def _title(statements: list[Statement]) -> list[Statement]:
-    """The opening words that only name the occasion: "Receiver input level, step 3 of 8:"."""
-    end = 0
-    for place, (statement, following) in enumerate(pairwise(statements), 1):
-        has_content = any(
-            (item.is_setting and item.dimension != "number") or item.is_a("packet")
-            for item in statement.items
-        )
-        if has_content or statement.is_wish or _has_a_number(statement):
-            break
-        words = [item for each in statements[end:place] for item in each.items if item.is_word]
-        if following.items[0].text in (":", ".", "\n", "?"):
-            if words and words[-1].is_cue:
-                break
-            end = place
-            if len(words) > 3:
-                break
-    return statements[:end]
-
-
-def _has_a_number(statement: Statement) -> bool:
-    """One that a cue stands before."""
-    return any(cue.is_cue and item.is_value for cue, item in pairwise(statement.items))
-
-
-def _is_a_premise(statements: list[Statement], place: int) -> bool:
-    """Whatever its verb, what stands before ", so put it on 25" only tells."""
-    statement = statements[place]
-    following = (item for each in statements[place + 1 : place + 3] for item in each.items)
-    turn = next((item for item in following if not item.is_a("comma")), NOTHING)
-    is_a_list = statement.is_wish or len(statement.items) < 5 or not statement.is_fragment
-    return turn.is_a("therefore") and not is_a_list
-
-
-def parse(passage: Passage) -> list[Statement]:
-    """The statements, in order. Each item learns its place."""
-    statements = [each for clause in passage.clauses() for each in _statements(passage, clause)]
-    previous, title = None, _title(statements)
-    has_a_reply = bool(
-        re.search(rf"(?m)^{QUOTED_LINE}.*\n+[^{QUOTED_LINE}\n]|\w\W*\n{QUOTED_LINE}", passage.text)
-    )
-    for place, statement in enumerate(statements):
-        is_a_title = place < len(title) and not statement.is_order
-        _place_words(passage, statement, not is_a_title and _asks(passage, statement, previous))
-        previous = statement if _opening(statement.items) and not is_a_title else previous
-        line_start = passage.text.rfind("\n", 0, statement.items[-1].start) + 1
-        is_quoted = has_a_reply and passage.text.startswith(QUOTED_LINE, line_start)
-        for item in (
-            statement.items if is_a_title or is_quoted or _is_a_premise(statements, place) else ()
-        ):
-            item.told = True
-    return statements

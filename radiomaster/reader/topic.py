@@ -1,4 +1,4 @@
-"""Which protocol a request is about, and what it asks for that is never made."""
+"""Which protocol a request is about, and whether it is one that is made here."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ SIGNAL = "modulation"
 """Test signals share their words with every protocol, so `routing` tells them apart, not a vote."""
 
 
-def _common_terms(passage: Passage, slot: str) -> list[Item]:
+def common_terms(passage: Passage, slot: str) -> list[Item]:
     return [
         item
         for item in passage.items
@@ -23,7 +23,7 @@ def _common_terms(passage: Passage, slot: str) -> list[Item]:
     ]
 
 
-def _named_by(item: Item) -> Iterator[str]:
+def named_by(item: Item) -> Iterator[str]:
     """The protocols that an item names, itself or by a word within it, as in "Wi-Fi network"."""
     words, senses = tuple(item.text.split()), load_vocabulary().senses
     parts = (
@@ -37,43 +37,13 @@ def _named_by(item: Item) -> Iterator[str]:
         )
 
 
-def _has_a_target(passage: Passage, verb: Item) -> bool:
-    """As in "block channel 6", but not "a block of channels"."""
-    target = passage.neighbour(verb, 1, "article", "all", "determiner")
-    is_radio = any(_named_by(target)) or target.dimension in ("number", "hertz")
-    is_verb = verb.is_a("attack") and not passage.is_beside(verb, -1, "determiner")
-    return is_verb and (is_radio or target.is_a("target"))
-
-
-def _is_an_aim(passage: Passage, item: Item) -> bool:
-    """ "So their robots lose the link" is an aim, and "the oven ruins 37" a complaint."""
-    has_a_subject = passage.before(item, "lead in", "turn", "and", "wish").is_word
-    is_a_purpose = passage.clause_of(item)[0].text.startswith(("so", "until"))
-    return item.wished or is_a_purpose or not has_a_subject or passage.before(item).text == "to"
-
-
-def refuse_harm(passage: Passage) -> None:
-    hindrances = [
-        item
-        for item in _common_terms(passage, "hindrance")
-        if not item.told or _is_an_aim(passage, item)
-    ]
-    has_target = any(_has_a_target(passage, item) for item in hindrances)
-    has_victim = hindrances and _common_terms(passage, "victim")
-    if _common_terms(passage, "harm") or has_target or has_victim:
-        raise Refusal(
-            "Jamming, deauthentication and other ways to disrupt someone's network are not made "
-            "here. To test a receiver of your own, ask for valid packets."
-        )
-
-
 def _supported() -> str:
     return ", ".join(each.title for each in all_protocols().values() if each.can_be_a_part)
 
 
 def _refuse_other_signals(passage: Passage, is_alone: bool) -> None:
     in_context = any(item.is_a("context") for item in passage.items)
-    for item in _common_terms(passage, "other_signal"):
+    for item in common_terms(passage, "other_signal"):
         values = item.sense.terms[None]
         is_wanted = item.weight == Weight.STATED and not values.get("implied") and not in_context
         is_wanted &= not (item.told or passage.qualifies_a_thing(item)) and item.place is Place.WISH
@@ -127,22 +97,22 @@ def _having(item: Item) -> list[str]:
     return [name for name, roles in defaults.items() if name and "number of megabits" in roles]
 
 
+def _has_a_vote(item: Item) -> bool:
+    """In a remark, a cue such as "aid" is mostly an everyday word."""
+    is_telling = item.sense.terms or item.used or item.dimension or " " in item.text
+    is_denied = item.negated and any(named_by(item))
+    return not is_denied and bool(is_telling or item.place is not Place.REMARK)
+
+
 def _votes(items: list[Item]) -> Counter[str]:
     votes: Counter[str] = Counter()
     for item in items:
         is_stated = item.weight == Weight.STATED
-        is_a_mere_word = item.place is Place.REMARK and not (
-            item.sense.terms or item.used or item.dimension or " " in item.text
-        )
-        if (
-            not is_a_mere_word
-            and (owner := _owner(item))
-            and not (item.negated and any(_named_by(item)))
-        ):
+        if (owner := _owner(item)) and _has_a_vote(item):
             is_vague = item.is_a("ordinary") or item.sense.terms.get(owner, {}).get("implied")
             votes[owner] += 1 + is_stated + 2 * (not is_vague)
         if len(having := _having(item)) == 1:
-            votes[having[0]] += 4 if item.dimension == "hertz" else 4 * is_stated
+            votes[having[0]] += 4 * (is_stated or item.dimension == "hertz")
     return +votes
 
 
@@ -154,7 +124,7 @@ def _named(passage: Passage) -> dict[str, Weight]:
         is_a_modifier &= not passage.after(item, "modifier").names_packets
         is_aside = is_a_modifier or passage.clause_of(item)[0].is_a("open")
         weight = min(item.weight, Weight.IMPLIED) if is_aside else item.weight
-        for name in () if item.negated else _named_by(item):
+        for name in () if item.negated else named_by(item):
             named[name] = max(weight, named.get(name, weight))
     return named
 
@@ -162,7 +132,7 @@ def _named(passage: Passage) -> dict[str, Weight]:
 def _asks_for_a_pair(passage: Passage) -> bool:
     """As in "a Wi-Fi beacon and a BLE advert"."""
     return any(
-        all(any(_named_by(passage.neighbour(item, step, "article", "packet"))) for step in (-1, 1))
+        all(any(named_by(passage.neighbour(item, step, "article", "packet"))) for step in (-1, 1))
         for item in passage.items
         if item.is_a("and")
     )
@@ -172,33 +142,42 @@ def _is_about_signals(item: Item) -> bool:
     return item.is_a("packet") or item.takes("channels", "carrier") or item.sets("device")
 
 
-def choose_protocol(passage: Passage) -> str:
-    named, votes = _named(passage), _votes(passage.items)
-    _refuse_other_signals(passage, is_alone=not named)
-    heaviest = max(named.values(), default=Weight.HISTORY)
-    candidates = [name for name, weight in named.items() if weight == heaviest]
-    if heaviest < Weight.STATED:  # Named only in passing, if at all.
-        candidates = sorted({*candidates, *votes})
-    else:  # "The Wi-Fi is on 6, so send Zigbee on 26."
-        asked = {n for i in passage.items if not (i.told or i.negated) for n in _named_by(i)}
-        candidates = [name for name in candidates if name in asked] or candidates
-    concluded = {
-        n
-        for i in passage.items
-        if passage.clause_of(i)[0].is_a("therefore") and not i.negated
-        for n in _named_by(i)
-    }
-    if len(concluded) == 1 and (heaviest < Weight.STATED or concluded <= {*candidates}):
-        candidates = [*concluded]
-    if len(candidates) > 1 and not _asks_for_a_pair(passage):
-        best, second, *_ = sorted(candidates, key=lambda name: -votes[name])
-        candidates = [best] if votes[best] >= max(2 * votes[second], 1) else candidates
-    is_only_a_word = not named and not any(
+def _has_no_setting(passage: Passage) -> bool:
+    """ "Reset my password" has one of Wi-Fi's words, and nothing that it could set."""
+    return not any(
         item.sense.terms
         or (item.is_value and (item.dimension != "number" or passage.before(item).is_cue))
         for item in passage.items
     )
-    if (not candidates or is_only_a_word) and not any(map(_is_about_signals, passage.items)):
+
+
+def _candidates(passage: Passage, named: dict[str, Weight]) -> list[str]:
+    votes, heaviest = _votes(passage.items), max(named.values(), default=Weight.HISTORY)
+    candidates = [name for name, weight in named.items() if weight == heaviest]
+    namings = [
+        (name, item) for item in passage.items if not item.negated for name in named_by(item)
+    ]
+    if heaviest < Weight.STATED:  # Named only in passing, if at all.
+        candidates = sorted({*candidates, *votes})
+    else:
+        asked = {name for name, item in namings if not item.told}
+        candidates = [name for name in candidates if name in asked] or candidates
+    # "The Wi-Fi is on 6, so send Zigbee on 26."
+    concluded = {name for name, item in namings if passage.clause_of(item)[0].is_a("therefore")}
+    if len(concluded) == 1 and (heaviest < Weight.STATED or concluded <= {*candidates}):
+        return [*concluded]
+    if len(candidates) > 1 and not _asks_for_a_pair(passage):
+        best, second, *_ = sorted(candidates, key=lambda name: -votes[name])
+        return [best] if votes[best] >= max(2 * votes[second], 1) else candidates
+    return candidates
+
+
+def choose_protocol(passage: Passage) -> str:
+    named = _named(passage)
+    _refuse_other_signals(passage, is_alone=not named)
+    candidates = _candidates(passage, named)
+    is_idle = not candidates or _has_no_setting(passage)
+    if is_idle and not any(map(_is_about_signals, passage.items)):
         raise Refusal(
             f"This does not ask for a radio signal. Name a protocol ({_supported()}), as in: "
             "send a BLE beacon on channel 37."
@@ -206,13 +185,12 @@ def choose_protocol(passage: Passage) -> str:
     wanted = [item for item in passage.items if item.weight > Weight.ASIDE]
     tuned = _by_channel(wanted) or _by_channel(passage.items)
     if not named:
-        candidates = [name for name in candidates if name in tuned] or candidates
-    candidates = candidates or tuned
+        candidates = [name for name in candidates if name in tuned] or candidates or tuned
     if len(candidates) != 1:
         protocols = all_protocols()
         offered = candidates or [name for name, each in protocols.items() if each.channels_hz]
         titles = " or ".join(protocols[name].title for name in offered)
-        carriers = [i for i in passage.items if i.dimension == "hertz" and i.weight > Weight.ASIDE]
+        carriers = [item for item in wanted if item.dimension == "hertz"]
         where = f" at {passage.words(carriers[0])}" if carriers and not candidates else ""
         raise Question(
             f"Which protocol should the signal{where} use: {titles}? For several, ask for a scene."

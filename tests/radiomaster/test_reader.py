@@ -109,7 +109,7 @@ def test_a_reading(request_, expected):
         ("wifi beacon at twice the usual 100 TU", "twice"),
         ("wifi beacon, SSID my lab", "SSID"),
         ("BLE advert for Looper_2 on 38", "Looper"),
-        ("iBeacon, tx power -59 dBm", "figure in the beacon"),
+        ("iBeacon, tx power -12 dBm", "figure in the beacon"),
         ("802.15.4 frame, PAN 4660", "hex or decimal"),
         ("a Wi-Fi beacon and a BLE advert", "Which protocol"),
         ("send a beacon", "Which protocol"),

@@ -145,9 +145,10 @@ class _Levels:
             )
         if exact_db > self.high_db + _SLACK_DB and "received_dbm" in self.setup:
             raise Refusal(
-                f"{self.setup['received_dbm']:g} dBm at the receiver needs a power of {asked_dbm:.1f} dBm, "
-                f"and the {title}'s maximum is about {self.power_dbm(self.high_db):.1f} dBm. Come "
-                "closer, take out some loss, or state an antenna's gain."
+                f"{self.setup['received_dbm']:g} dBm at the receiver needs a power of "
+                f"{asked_dbm:.1f} dBm, and the {title}'s maximum is about "
+                f"{self.power_dbm(self.high_db):.1f} dBm. Come closer, take out some loss, "
+                "or state an antenna's gain."
             )
         if self.high_db < exact_db <= self.high_db + self.backed_off_db:
             raise Refusal(
