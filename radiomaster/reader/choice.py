@@ -54,7 +54,9 @@ def _last_word(slot: str, mentions: list[Mention], passage: Passage) -> Mention:
     items = passage.items
     if slot in ("device", "driver") and len({mention.value for mention in mentions}) > 1:
         # Of two radios, the one that is told to send.
-        sending = {item.clause for item in items if item.is_a("sends")}
+        sending = {
+            item.clause for item in items if item.is_a("sends") and passage.words(item) != "used"
+        }
         mentions = [mention for mention in mentions if mention.item.clause in sending] or mentions
     marks = [
         item for item in items if item.is_a("instead", "therefore") or is_correction(passage, item)
@@ -65,6 +67,9 @@ def _last_word(slot: str, mentions: list[Mention], passage: Passage) -> Mention:
     mentions = mentions[max(corrected, default=0) :]
     if slot not in _OF_THE_LINK:  # "The X310 is booked, so use the B210."
         mentions = [mention for mention in mentions if not mention.item.told] or mentions
+    if slot not in _OF_THE_LINK:
+        now = [mention for mention in mentions if not passage.clause_has(mention.item, "bygone")]
+        mentions = now or mentions
     if slot == "frame":
         mentions = [
             mention for mention in mentions if not _is_suggested(mention, passage)

@@ -42,6 +42,15 @@ def _speaks_of_packets(passage: Passage, item: Item) -> bool:
     )
 
 
+def _is_half_a_word(passage: Passage, number: Item) -> bool:
+    """As in "a 16-core box"."""
+    rest = passage.after(number)
+    is_joined = passage.text[number.end : rest.start] == "-"
+    return (
+        is_joined and rest.is_word and not (rest.is_cue or rest.is_setting or rest.is_a("packet"))
+    )
+
+
 def is_background(passage: Passage, item: Item) -> bool:
     before, after = passage.before(item), passage.after(item, "of")
     sizes_a_value = item.dimension == "octets" and after.takes("hex digits")  # "A 16-byte UUID."
@@ -54,6 +63,7 @@ def is_background(passage: Passage, item: Item) -> bool:
     return (
         _is_labelled(passage, item)
         or is_a_section
+        or (item.dimension == "number" and _is_half_a_word(passage, item))
         or sizes_a_value
         or (item.dimension == "hertz" and _sizes_equipment(passage, item))
         or (item.dimension == "percent" and after.is_a("equipment", "article", "packet"))

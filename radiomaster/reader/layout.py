@@ -27,6 +27,7 @@ _CLEANUPS: list[tuple[str, Any]] = [
     (r"(?i)\b(?:in|on) (\d{1,3})\. channel\b", r"on channel \1"),
     (r"(?i)(?<=[a-z] )no\. ?(?=\d)", "number "),
     (r"(?<=\. )\d+(?:\.\d+){2,}(?<!802\.15\.4) (?=[A-Za-z])", ""),  # A clause's number.
+    (r"(?i)\bmost (slow|fast|low|high|short|long)\b", r"\1est"),
     (r"\bw/o\b", "without"),
     (r"\bw/", "with "),
     (
@@ -104,8 +105,10 @@ def _numbered(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _from_table(text: str) -> str:
-    """A row of headings over one row of values."""
+    """A row of headings over one row of values, or a column of each."""
     lines = [line for line in text.split("\n") if not re.fullmatch(r"[-:| ]{3,}", line)]
+    if len(lines) > 2 and all(re.fullmatch(r"[A-Za-z]\w*,[^,]+|", line) for line in lines):
+        return "\n".join(line.replace(",", " = ") for line in lines)
     for place, line in enumerate(lines[:-1]):
         delimiter = max(",;|\t", key=line.count)
         keys, values = (

@@ -36,7 +36,10 @@ def kind_of_level(passage: Passage, level: Item) -> str | None:
     link = passage.after(level, "trailing")
     place = passage.after(link, "determiner")
     is_received = link.text in ("at", "into") and (place.is_unknown or place.is_a("equipment"))
-    is_received |= level.told and any(i.is_a("takes in") for i in passage.near(level, -1, 3))
+    is_received |= any(
+        item.is_a("takes in") and (level.told or item.text in ("see", "get", "receive"))
+        for item in passage.near(level, -1, 3)
+    )
     has_equipment = any(item.is_a("equipment") for item in passage.sentence_around(level))
     is_a_rating = level.told and level.bound and has_equipment
     if passage.has_slot("loss_db") and (is_received or is_a_rating):

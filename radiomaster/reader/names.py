@@ -100,6 +100,8 @@ def _is_repeated(tokens: Sequence[Token], at: int, word: _Word) -> bool:
 
 def _continues(name: str, word: _Word, is_repeated: bool, is_shouted: bool) -> bool | None:
     """Whether the next word is part of the name; None where that cannot be told."""
+    if re.fullmatch(r"\d{1,3}[A-LN-Z]", word.text) and name[0].isupper():
+        return True  # "Home 5G" and "Battery 6S", where 6M would be a rate.
     if word.starts_a_setting:
         return False
     is_plain = name.islower() and name.isalpha()
@@ -239,4 +241,5 @@ def read_name(
         item.question = f"Does the name end after {item.text!r}? Put it in quotes."
     elif is_a_word and (cue[-1] in _LINKS or (is_predicate and _ADJECTIVE.fullmatch(name))):
         item.question = f"Is {name!r} the name itself? If so, put it in quotes."
+        item.is_faint = True
     return item

@@ -190,7 +190,10 @@ def ranked(passage: Passage) -> Iterator[Mention]:
             continue
         noun = passage.after(item)  # "The rate for the shortest frame" is not the least rate.
         has_a_noun = noun.names_packets or (noun.is_cue and noun.takes("metres", "seconds"))
-        behind = () if has_a_noun else _open_cues(passage, item, -1)
+        behind = () if has_a_noun else tuple(_open_cues(passage, item, -1))
+        if not noun and passage.before(item).text == "the":  # "Of the rates, take the lowest."
+            earlier = (i for i in passage.near(item, -1) if i.sentence == item.sentence)
+            behind = (*behind, *(i for i in earlier if i.is_cue and not i.used))
         for cue in (*_open_cues(passage, item, 1), *behind):
             if mentions := _ranked_by(passage, item, cue):
                 item.used = cue.used = True

@@ -159,9 +159,12 @@ class Remarks:
         is_shunned = mention.slot in SHARED and item.weight <= Weight.ASIDE
         is_a_choice = mention.slot in (*SHARED, "family", "standard", "pdu", "preamble")
         has_trouble = is_a_choice and not item.wished and passage.clause_has(item, "adverse")
-        is_taken_up = mention.slot in ("ssid", "name") and any(
-            a.text in ("that", "this", "same") and b.takes("text")
-            for a, b in pairwise(passage.items)
+        is_taken_up = passage.has("copies") or (
+            mention.slot in ("ssid", "name")
+            and any(
+                a.text in ("that", "this", "same") and b.takes("text")
+                for a, b in pairwise(passage.items)
+            )
         )
         return (has_trouble and not is_taken_up) or (is_shunned and passage.has("elsewhere"))
 

@@ -4,6 +4,7 @@ from radiomaster.reader.items import Item
 from radiomaster.reader.level_senses import settle_levels
 from radiomaster.reader.passage import Passage
 from radiomaster.reader.resolution import Reading
+from radiomaster.reader.stray_names import has_room_for_a_name
 from radiomaster.reader.vocabulary import load_vocabulary
 from radiophy.draft import Draft
 from radiophy.dsp.octets import counting
@@ -142,7 +143,16 @@ def settle_senses(reading: Reading, items: list[Item]) -> None:
             "ssid", draft["ssid"].encode().hex()
         )  # Quoted text, with nothing to call it a name.
         draft.rename("ssid", "payload")
-    if draft.get("frame") in ("cts", "ack") and "bssid" in draft:
+    says = any(item.slot == "payload" and item.cue and "say" in item.cue.text for item in items)
+    if (
+        says
+        and draft.get("frame") == "beacon"
+        and has_room_for_a_name(reading)
+        and "ssid" not in draft
+    ):
+        draft.refine("payload", bytes.fromhex(draft["payload"]).decode())
+        draft.rename("payload", "ssid")
+    if draft.get("frame") in ("rts", "cts", "ack") and "bssid" in draft:
         draft.rename("bssid", "destination")
     has_a_link = any(item.takes("url") and not item.negated for item in items)
     if draft.get("eddystone") and has_a_link and not {"namespace", "instance"} & {*draft.values}:

@@ -77,6 +77,7 @@ class UnknownWords:
         is_feature = (
             before.text == "with"
             and passage.before(word).text != "the"
+            and not passage.before(before).is_unknown  # "Cope with".
             and not (after.is_setting or after.is_a("relative"))
         )
         is_adverb = word.text.endswith("ly") and before.is_word and not before.is_a("turn")
