@@ -32,13 +32,15 @@ def speed(
     """Time every feature beside its peers. It takes minutes, and 1 GB in the temporary folder."""
     from radiobench.speed.timing import Bench, yardstick_msps
 
-    result: dict[str, Any] = {"yardstick_msps": round(yardstick_msps())}
+    result: dict[str, Any] = {}
     for name in only or Part:
         part = importlib.import_module(f"{__name__}.{name}")
         with tempfile.TemporaryDirectory() as folder:
             result[name] = part.measure(Bench(Path(folder), scale, seed))
         if not as_json:
             print(part.table(result[name]), end="\n\n", flush=True)
+    # Last, since in a new process it would pay for fresh pages at each transform.
+    result["yardstick_msps"] = round(yardstick_msps())
     emit(result, as_json, lambda: f"Yardstick: {result['yardstick_msps']} Msamples per CPU-second")
 
 
