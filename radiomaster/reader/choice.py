@@ -156,6 +156,8 @@ def _doubt_idle_correction(passage: Passage, chosen: Mention, live: list[Mention
 
 def choose(passage: Passage, live: list[Mention], denials: list[Mention]) -> Mention:
     slot = live[0].slot
+    if slot not in _OF_THE_LINK:  # "The old Pluto script."
+        live = [each for each in live if not passage.before(each.item).is_a("bygone")] or live
     weight = _heaviest(passage, slot, live)
     first = next((each for each in live if each.weight == weight), live[0])
     heaviest = [each for each in live if each.weight == weight or _rises(passage, each, first)]

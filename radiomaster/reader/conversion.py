@@ -152,12 +152,7 @@ def _measure(item: Item, role: Role) -> Any:
 _CONVERTERS: dict[str, Converter] = {
     "integer": _integer,
     "channels": lambda item, role: (
-        None
-        if item.cue
-        and item.cue.takes("carrier")
-        and item.dimension == "number"
-        and item.value > 200
-        else _integer(item, role)
+        None if item.dimension == "number" and 2400 <= item.value < 6000 else _integer(item, role)
     ),
     "identifier": _identifier,
     "hex digits": _hex_digits,

@@ -78,6 +78,7 @@ def _reach(passage: Passage, value: Item, role: Role, step: int) -> int:
         return reach
     if step < 0:
         is_stated = passage.is_beside(value, -1, "assign", "copula", "wish") and not value.spelled
+        is_stated |= role.slot == "gain_db" and passage.before(value).text in ("in", "on")
         return min(reach, _NUMBER_REACH) if is_stated else 0
     if role.slot == "gain_db" and passage.before(value).text in ("at", "with", ","):
         return 0  # "At zero gain."

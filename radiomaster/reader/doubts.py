@@ -74,7 +74,8 @@ class Examiner:
         is_aside = item.weight == Weight.HISTORY or (is_a_remark and not is_literal)
         # A power may be a limit, so it is passed over only where the level is stated.
         is_power = item.dimension in ("dbm", "dbw", "watts")
-        is_power &= not (item.of_others and self.passage.clause_has(item, "displays"))
+        is_an_output = self.passage.before(item, "and").text == "at" and item.value >= 0
+        is_power &= not (item.told and (is_an_output or self.passage.clause_has(item, "displays")))
         if (is_power and not _LEVELS & self.draft.values.keys()) or not (item.negated or is_aside):
             return self._unexplained(item)
         if item.dimension != "number":
@@ -152,7 +153,8 @@ class Examiner:
 
     def _arithmetic(self, item: Item) -> Doubt | None:
         """ "Twice the usual 100 TU" is not 100 TU."""
-        if not (item.role and isinstance(item.value, float) and _is_wanted(item)):
+        is_a_figure = isinstance(item.value, float) and item.dimension != "metres"
+        if not (item.role and is_a_figure and _is_wanted(item)):
             return None
         after = self.passage.after(item)
         factor = after if after.text in ("x", "time") else item if item.text == "twice" else NOTHING

@@ -126,6 +126,8 @@ def _in_scope(passage: Passage, item: Item, role: Role, said: Mention) -> Mentio
         return None
     if not item.bound or options.get("any bound") or said.weight < Weight.IMPLIED:
         return said
+    if item.strict and item.told:
+        return None
     if item.strict:
         raise Question(
             f"The request gives only a limit for {role.slot} ({passage.context(item)}). "

@@ -53,7 +53,7 @@ def _channel_in_apposition(passage: Passage, number: Item) -> Role | None:
     """ "The last channel, 39"."""
     cue = passage.neighbour(number, -1, "comma", "open")
     for role in () if cue.used else cue.sense.roles_in(passage.protocol):
-        if role.takes == "channels":
+        if role.takes == "channels" and number.value < 200:
             number.cue, cue.used = cue, True
             return role
     return None

@@ -129,6 +129,8 @@ class Remarks:
             )
         if item.is_faint and item.question and is_in_passing:
             return True
+        if mention.slot == "distance_m" and passage.after(item).is_a("difference"):
+            return True  # A height.
         is_a_remark = item.of_others or (item.place is Place.REMARK and item.weight < Weight.STATED)
         if not (is_a_remark and self.channels_hz) or passage.has("same"):
             return False
@@ -159,7 +161,7 @@ class Remarks:
         is_shunned = mention.slot in SHARED and item.weight <= Weight.ASIDE
         is_a_choice = mention.slot in (*SHARED, "family", "standard", "pdu", "preamble")
         has_trouble = is_a_choice and not item.wished and passage.clause_has(item, "adverse")
-        is_taken_up = passage.has("copies") or (
+        is_taken_up = passage.has("copies", "such") or (
             mention.slot in ("ssid", "name")
             and any(
                 a.text in ("that", "this", "same") and b.takes("text")

@@ -96,7 +96,9 @@ class Scanner:
         is_all_there_is = not any(item.sense.terms or item.is_a("packet") for item in self.items)
         is_reported = (is_all_there_is and bool(last)) or last.is_a("request")
         names_a_signal = has_packets or any(map(self._names_a_protocol, inner))
-        is_a_list = sum(token.text == "," for token in inner) > 1 and self._holds_a_setting(inner)
+        is_a_list = sum(token.text == "," for token in inner) > 1 and (
+            self._holds_a_setting(inner) or self._names_a_protocol(inner[0])
+        )
         is_a_request = is_a_list or (names_a_signal and is_reported)
         return len(inner) > 3 and is_a_request and not last.takes("bytes")
 
@@ -108,7 +110,10 @@ class Scanner:
         if self.text[token.start] == SEALED[0] or len(self.tokens) == 1 or is_key:
             return True
         kinds = self._awaited_kinds()
-        if kinds and not kinds & {*_TEXT_KINDS, "bytes"} and any(t.kind != "word" for t in inner):
+        is_a_figure = bool(inner) and (
+            inner[0].kind != "word" or read_quantity(inner, 0)[0] is not None
+        )
+        if kinds and not kinds & {*_TEXT_KINDS, "bytes"} and is_a_figure and last.text != "as":
             return True
         if self._awaits_a_name() and not last.text.endswith("for"):
             return False
@@ -123,7 +128,6 @@ class Scanner:
             return True
         sense, length = longest(self.vocabulary.senses, inner, 0)
         is_value = len(inner) == 1 and inner[0].kind in ("mac", "uuid", "url")
-        is_a_figure = len(inner) == 1 and inner[0].kind == "number"
         is_assigned = last.is_a("assign") and any(
             item.is_a("key") or (is_a_figure and (item.text,) in self.vocabulary.units)
             for item in self.items[-2:-1]

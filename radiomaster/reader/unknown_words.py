@@ -111,7 +111,9 @@ class UnknownWords:
         is_alone = not passage.before(item).is_word and passage.is_beside(item, 1, "comma", "stop")
         is_a_greeting = is_alone and item in passage.items[:3] and word[1:].islower()
         is_last = not passage.neighbour(item, 1, "stop") or passage.neighbour(item, 1).text in ".!"
-        is_a_farewell = passage.is_beside(item, -1, "stop") and is_last
+        is_a_farewell = passage.is_beside(item, -1, "stop", "comma") and (
+            is_last or (is_alone and item in passage.items[-4:])
+        )
         is_a_letter = passage.items[0].is_a("personal") or len(passage.items) > _SHORT_NOTE
         if is_a_letter and (is_a_greeting or is_a_farewell):
             return False
