@@ -53,7 +53,7 @@ class Accountant:
         if mark.is_a("instead") and is_idle and self.reading.background:
             words = passage.context(mark)
             return Doubt(f"What does {brief(words)} change? Name the setting and its value.", words)
-        is_a_plea = mark.text == "make it" and not passage.after(mark)
+        is_a_plea = mark.text in ("make it", "make that") and not passage.after(mark)
         if not is_correction(passage, mark) or mark.is_a("ordinary") or is_a_plea:
             return None
         if passage.after(mark).text == "for" or not any(
@@ -113,7 +113,7 @@ class Accountant:
         rest = passage.after(word, "filler")
         last = passage.clause_of(word)[-1]
         is_cut_short = not rest and passage.before(word).is_word and last.text in (word.text, "be")
-        is_cut_short &= word.text != "no" and not any(
+        is_cut_short &= word.text not in ("no", "neither") and not any(
             item.text in ("if", "which", "you") or item.slot == "distance_m"
             for item in passage.clause_of(word)
         )
@@ -167,6 +167,11 @@ class Accountant:
                 self.has_a_rank
                 or passage.qualifies_a_thing(item)
                 or any(other.role for other in passage.clause_of(item))
+                or (
+                    item.text.startswith("as ")
+                    and not item.ordered
+                    and passage.after(item).is_a("pronoun")
+                )
             )
             return None if is_explained else self._which_value(item)
         if item.is_a("second", "third") and (
@@ -174,6 +179,8 @@ class Accountant:
         ):
             return None  # It counts the members of a list.
         beside = (passage.before(item, "filler"), passage.after(item, "filler", "modifier"))
+        if beside[0].dimension == "metres":
+            return None  # A height.
         is_by_a_setting = any(
             other.is_cue or other.role or self._was_ranked(other) or other.is_a("part")
             for other in beside

@@ -48,6 +48,7 @@ def _follows_a_sum(passage: Passage, items: list[Item]) -> bool:
 def _is_about_others(passage: Passage, statement: Statement) -> bool:
     items = statement.items
     is_gloss = any(item.is_a("gloss") for item in items[:2]) and not _follows_a_sum(passage, items)
+    is_gloss &= not any(item.is_a("most", "least") for item in items[:4])
     return (
         statement.subject is Subject.EQUIPMENT
         or (is_gloss and not any(item.dimension == "hertz" for item in items))

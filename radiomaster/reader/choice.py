@@ -165,6 +165,6 @@ def choose(passage: Passage, live: list[Mention], denials: list[Mention]) -> Men
     _doubt_denials(passage, chosen, denials)
     _doubt_a_later_radio(chosen, live)
     _doubt_idle_correction(passage, chosen, live)
-    if chosen.item.question:
+    if chosen.item.question and not chosen.item.negated:
         raise Question(chosen.item.question)
     return chosen

@@ -55,6 +55,8 @@ def _qualifies(word: Item) -> bool:
 
 def _is_a_time_slot(passage: Passage, time: Item) -> bool:
     """ "The sensor is awake for 2 ms, so use the slowest rate that finishes in that time."""
+    if time.dimension != "seconds" or time.value >= _LONGEST_AIRTIME_S or time.negated:
+        return False
     chooses_a_rate = any(
         "rate_choice" in item.sense.terms.get(passage.protocol, ())
         or (item.is_a("least", "most") and passage.clause_has(item, "relative"))
@@ -62,8 +64,7 @@ def _is_a_time_slot(passage: Passage, time: Item) -> bool:
     )
     is_open = not passage.has_slot("max_airtime_s")
     is_named = bool(time.cue) and time.slot != "duration_s"
-    is_short = time.dimension == "seconds" and time.value < _LONGEST_AIRTIME_S
-    return is_short and chooses_a_rate and is_open and not (is_named or time.negated)
+    return chooses_a_rate and is_open and not is_named
 
 
 def _is_a_charge(passage: Passage) -> bool:

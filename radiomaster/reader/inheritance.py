@@ -42,7 +42,9 @@ def inherited_role(passage: Passage, item: Item) -> Role | None:
     is_corrected = any(is_correction(passage, other) for other in between)
     is_corrected &= item.dimension != "number" or _stands_alone(passage, item)
     is_set_aside = earlier.negated or earlier.weight < min(item.weight, Weight.IMPLIED)
-    is_told_to = earlier.weight < item.weight and earlier.sentence == item.sentence
+    is_told_to = (
+        earlier.weight < item.weight or passage.before(item).text == "say"
+    ) and earlier.sentence == item.sentence
     is_stand_in = item.dimension == "number" and (is_set_aside or is_told_to)
     before = passage.before(item)
     is_stand_in &= earlier.slot == "channels" or not (before.sense.terms or before.text == "on")

@@ -56,7 +56,9 @@ def is_background(passage: Passage, item: Item) -> bool:
     sizes_a_value = item.dimension == "octets" and after.takes("hex digits")  # "A 16-byte UUID."
     is_a_section = not before.is_word and "." in item.text and item.dimension == "number"
     is_a_section &= (
-        after.is_word and passage.text[after.start].isupper() and item.value not in (2.4, 5.5)
+        after.is_word
+        and (passage.text[after.start].isupper() or passage.text[item.start - 1] == "\n")
+        and item.value not in (2.4, 5.5)
     )
     is_some_time = item.dimension == "seconds" and item.place is Place.REMARK
     is_some_time &= not (item.bound or passage.has("same"))

@@ -41,7 +41,7 @@ _PATTERNS = {
     r"|usb:[\d.]+|(?<=\d)-(?:19|20)\d\d\b|\S{1,64}@\S{1,255}\.\w+|(?:\d{1,3}\.){3}\d+"
     r"|\+\d{1,3}(?: \(?\d{1,4}\)?){3,}"
     r"|(?-i:\d+-[A-Z])(?![\w-])|[£$€¥] ?\d[\d,.]*(?<=\d)",
-    "code": r"(?-i:[A-Z][A-Za-z]+(?:-[A-Z][A-Za-z]*)+-\d+)(?![\w.]?\w)",
+    "code": r"(?-i:[A-Z][A-Za-z]+(?:[-_][A-Z][A-Za-z]*)+[-_]\d+)(?![\w.]?\w)",
     "fraction": r"(?<![\d/.])(?:[1235]/[2346]|4/[5-8])(?![\d/]|\.\d)",
     "grouped": r"\d{1,3}(?:[,_']\d{3})+(?![\d,]\d|\d|\s*g)(?:\.\d+)?"
     r"|(?:\d{1,2}(?: \d{3}){2,3}|[25] [0-8]\d\d|\d\d? 000)(?= ?(?:[km]?hz|k?s/s|k?sps|sam))",
@@ -93,7 +93,7 @@ def _split_number(match: re.Match[str], start: int) -> list[Token]:
             Token("word", unit, start, start),
             Token("number", match[2], start, start + match.end()),
         ]
-    if match[1] == "C":  # ESP32-C3.
+    if match[1] == "C" or match[1] == f"{cue}s".title():  # ESP32-C3 and Phys101.
         return []
     is_a_code = len(match[2]) > 2 and (len(cue) == 1 or re.fullmatch(r"[A-Z]{2}\d{4}", match[0]))
     if (
@@ -198,10 +198,10 @@ def _pieces(match: re.Match[str], text: str) -> Iterator[Token]:
         case "comma" | "exponent":
             yield Token("number", piece.replace(",", ".").lower(), *span)
         case "code":  # REQ-TX-03 is a name, and BLE-CH-37 a setting.
-            words = piece.lower().split("-")
+            words = re.split("[-_]", piece.lower())
             is_read = _takes_a_number(words[-2]) or (*words[-2:],) in load_vocabulary().senses
             is_read |= (*words[-3:],) in load_vocabulary().senses
-            parts = re.finditer(r"\w+", piece) if is_read else ()
+            parts = re.finditer(r"[^-_]+", piece) if is_read else ()
             yield from (t for part in parts for t in _split_chunk(part[0], span[0] + part.start()))
             yield from [Token("word", piece.lower(), *span)] * (not is_read)
         case "fraction":

@@ -5,6 +5,7 @@ from itertools import pairwise
 from radiomaster.reader.choice import COMBINED, follows_correction
 from radiomaster.reader.items import Mention, Place, Weight
 from radiomaster.reader.passage import Passage
+from radiomaster.reader.topic import named_by
 from radiophy.errors import Question
 from radiophy.model import brief
 from radiophy.registry import find_protocol
@@ -129,7 +130,7 @@ class Remarks:
             )
         if item.is_faint and item.question and is_in_passing:
             return True
-        if mention.slot == "distance_m" and passage.after(item).is_a("difference"):
+        if mention.slot == "distance_m" and passage.after(item).text in ("above", "below"):
             return True  # A height.
         is_a_remark = item.of_others or (item.place is Place.REMARK and item.weight < Weight.STATED)
         if not (is_a_remark and self.channels_hz) or passage.has("same"):
@@ -150,7 +151,10 @@ class Remarks:
                 return not _USUAL_PERIODS_S[0] <= mention.value <= _USUAL_PERIODS_S[1]
             case "bit_rate_bps":
                 is_usual = _USUAL_BIT_RATES[0] <= mention.value <= _USUAL_BIT_RATES[1]
-                return "baud" in item.text or not is_usual
+                owners = {name for each in passage.clause_of(item) for name in named_by(each)}
+                return "baud" in item.text or not is_usual or bool(owners - {passage.protocol})
+            case "bandwidth_hz" | "unsupported":
+                return passage.clause_has(item, "able")
             case "bad_checksum":  # "The log shows CRC errors; reproduce them."
                 return not passage.has("copies")
         return mention.slot in _NEVER_IN_PASSING
@@ -186,10 +190,12 @@ class Remarks:
             return False
         if is_theirs and slot in (*_OURS_ALONE, *_EITHER_WAY):
             is_a_need = slot == "sample_rate_hz" and passage.clause_has(last.item, "constrains")
-            if not (points_back or is_a_need) and (
-                slot in _OURS_ALONE or last.item.clause in self.overruled
-            ):
+            is_a_spec = bool(passage.before_brackets(last.item))  # "The real board (+4 dBm)."
+            is_apart = slot in _OURS_ALONE or last.item.clause in self.overruled or is_a_spec
+            if is_apart and not (points_back or is_a_need):
                 return True
+            if passage.has("asks for that") and len(live) == 1 and not self._rivals(last):
+                return False
         elif all(map(self._may_be_unwanted, live)):
             raise Question(
                 f"Should the signal use {brief(last.words)}, or keep away from it? "

@@ -81,6 +81,9 @@ class _Resolver:
         self.remarks = Remarks(passage, self.mentions)
 
     def _exclude(self, slot: str, denials: list[Mention]) -> None:
+        for denial in denials:
+            if denial.item.question and denial.weight > Weight.ASIDE:
+                raise Question(denial.item.question)
         if slot == "power_dbm" and denials:
             raise Question(
                 f"Is {brief(denials[0].words)} a limit on the power? If so, "

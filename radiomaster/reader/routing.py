@@ -98,6 +98,8 @@ def anchors(text: str) -> list[Anchor]:
 
 def _is_for_packets(item: Item) -> bool:
     sense = item.sense
+    if item.sets("other_signal") and item.ordered:
+        return True  # So that it is refused by its name.
     if SIGNAL in sense.protocols or None in sense.terms:
         return False
     is_a_cue_of_theirs = None not in sense.protocols and sense.roles and not item.is_a("ordinary")

@@ -61,6 +61,9 @@ class Scanner:
         cue = next(cues, NOTHING)
         return cue.takes("text") and not cue.used
 
+    def _is_a_term(self, token: Token) -> bool:
+        return any(self.vocabulary.senses.get((token.text,), Sense()).terms.values())
+
     def _names_a_protocol(self, token: Token) -> bool:
         sense = self.vocabulary.senses.get((token.text,), Sense())
         return any("protocol" in values for values in sense.terms.values())
@@ -97,7 +100,7 @@ class Scanner:
         is_reported = (is_all_there_is and bool(last)) or last.is_a("request")
         names_a_signal = has_packets or any(map(self._names_a_protocol, inner))
         is_a_list = sum(token.text == "," for token in inner) > 1 and (
-            self._holds_a_setting(inner) or self._names_a_protocol(inner[0])
+            self._holds_a_setting(inner) or self._is_a_term(inner[0])
         )
         is_a_request = is_a_list or (names_a_signal and is_reported)
         return len(inner) > 3 and is_a_request and not last.takes("bytes")
@@ -127,7 +130,9 @@ class Scanner:
         }:
             return True
         sense, length = longest(self.vocabulary.senses, inner, 0)
+        quantity, taken = read_quantity(inner, 0) if inner else (None, 0)
         is_value = len(inner) == 1 and inner[0].kind in ("mac", "uuid", "url")
+        is_value |= bool(quantity) and taken == len(inner) and last.text == "at"
         is_assigned = last.is_a("assign") and any(
             item.is_a("key") or (is_a_figure and (item.text,) in self.vocabulary.units)
             for item in self.items[-2:-1]

@@ -6,7 +6,9 @@ from radiomaster.reader.asides import weigh_asides
 from radiomaster.reader.items import NOTHING, Item, Weight
 from radiomaster.reader.passage import Passage
 from radiomaster.reader.placing import parse
+from radiomaster.reader.spelling import is_everyday
 from radiomaster.reader.vocabulary import Sense
+from radiophy.model import brief
 
 _NEGATION_REACH = 5
 _LIMIT_REACH = 7
@@ -109,7 +111,7 @@ def _continues_list(passage: Passage, item: Item) -> bool:
 
 
 def _apply_negation(passage: Passage, negation: Item, rest: list[Item]) -> None:
-    words = 0
+    words, passed = 0, False
     for item in rest:
         if item.text == "non" and item is rest[0]:  # "Not non-connectable."
             item.used = negation.used = True
@@ -118,11 +120,15 @@ def _apply_negation(passage: Passage, negation: Item, rest: list[Item]) -> None:
             continue
         if item.is_setting and (not negation.used or _continues_list(passage, item)):
             item.negated = negation.used = True
+            if passed and item.is_value:
+                said = brief(passage.words(negation, item))
+                item.question = f"Does {said} rule the value out, or ask for it? Say it plainly."
         elif negation.used and not (item.is_a("or", "comma", "and", "filler") or item.sense.roles):
             return
         elif item.sense.roles and not item.is_a("preposition"):
             item.negated = True
         words += not item.is_a("filler")
+        passed |= item.is_unknown and not is_everyday(item.text)
         starts_anew = item.is_a("negation", "assign", "request") and item is not rest[0]
         leaves_the_noun = item.is_a("preposition") and words > 1 and negation.is_a("noun negation")
         if words > _NEGATION_REACH or (not negation.used and (starts_anew or leaves_the_noun)):
@@ -132,11 +138,11 @@ def _apply_negation(passage: Passage, negation: Item, rest: list[Item]) -> None:
 def _rule_out(passage: Passage, clause: list[Item], index: int) -> None:
     """ "Channels 1 and 6 are busy", and "qos = false"."""
     subject = takewhile(
-        lambda item: not item.is_a("reason", "assign", "ours"),
+        lambda item: not item.is_a("reason", "assign", "ours", "equipment"),
         clause[:index][::-1][:_NEGATION_REACH],
     )
     said = [item for item in subject if item.is_setting][::-1]
-    if clause[index].is_a("off") or not said:
+    if clause[index].is_a("off"):
         said = said or [i for i in clause[max(index - 2, 0) : index] if i.is_setting]
     if passage.after(clause[index]).text == "on":  # "Wi-Fi is busy on channel 1."
         said += [item for item in clause[index + 1 : index + 4] if item.dimension]

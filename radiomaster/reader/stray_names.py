@@ -109,12 +109,18 @@ def place_stray_names(passage: Passage, reading: Reading) -> None:
         return
     draft, slot = reading.draft, load_vocabulary().defaults[passage.protocol]["text"].slot
     is_named = bool(NAMED_BY & draft.values.keys())
+    is_faint = any(item.is_faint and item.value == draft.get(slot) for item in passage.items)
     if _take_the_predicate(passage, reading, slot):
         return
     found = [
         item
         for item in passage.items
-        if (not is_named or _is_corrected(passage, item)) and _is_candidate(passage, item)
+        if (
+            not is_named
+            or _is_corrected(passage, item)
+            or (is_faint and passage.is_beside(item, -1, "assign"))
+        )
+        and _is_candidate(passage, item)
     ]
     for item in found:
         word, before = chunk_at(passage.text, item.start), _introduction(passage, item)

@@ -82,6 +82,8 @@ class BleSignal(Signal, AdvertisingData):
             self.refuse_strays(
                 "Exact advertising_data", {"built data": DATA_FIELDS - {"advertising_data"}}
             )
+        if self.name_is_shortened and self.name is None:
+            raise Refusal("name_is_shortened needs a name; give one, or leave it out.")
         if len(set(self.channels)) != len(self.channels):
             raise Refusal(f"The channels {list(self.channels)} repeat; name each once.")
         for channel in self.channels:
