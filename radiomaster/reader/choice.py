@@ -29,11 +29,20 @@ def _concludes(so: Item, earlier: Mention, later: Mention) -> bool:
     return is_between and earlier.item.sentence == so.sentence and earlier.slot not in _OF_THE_LINK
 
 
+def _is_apart(earlier: Mention, later: Mention) -> bool:
+    return earlier.item.sentence < later.item.sentence and earlier.slot not in _OF_THE_LINK
+
+
 def _corrects(items: list[Item], earlier: Mention, later: Mention) -> bool:
     return any(
         (item.is_a("correction") and earlier.item.end <= item.start < later.item.start)
         or (item.is_a("therefore") and _concludes(item, earlier, later))
         or (item.is_a("instead") and item.clause == later.item.clause)
+        or (
+            item.is_a("afterthought")
+            and item.start == later.item.end + 1
+            and _is_apart(earlier, later)
+        )
         for item in items
     )
 
@@ -59,7 +68,9 @@ def _last_word(slot: str, mentions: list[Mention], passage: Passage) -> Mention:
         }
         mentions = [mention for mention in mentions if mention.item.clause in sending] or mentions
     marks = [
-        item for item in items if item.is_a("instead", "therefore") or is_correction(passage, item)
+        item
+        for item in items
+        if item.is_a("instead", "therefore", "afterthought") or is_correction(passage, item)
     ]
     corrected = [
         place + 1 for place, pair in enumerate(pairwise(mentions)) if _corrects(marks, *pair)

@@ -55,6 +55,8 @@ class Examiner:
         """The room's humidity, a supply's voltage, the minutes until a demo."""
         passage, is_in_passing = self.passage, item.place is not Place.WISH
         match item.dimension:
+            case "percent" if passage.before(item, "filler").text == "battery":
+                return "service_data" in self.draft
             case "percent":
                 is_a_reading = is_in_passing or item.told or passage.after(item).is_unknown
                 return item.value == 100 or (not item.ordered and bool(is_a_reading or item.bound))
@@ -63,6 +65,9 @@ class Examiner:
         return item.dimension in ("slots", "celsius", "volts") and not item.cue
 
     def _value(self, item: Item) -> Doubt | None:
+        is_joined = self.passage.text[item.start - 1 : item.start] == "-"
+        if item.spelled and is_joined and self.passage.before(item).is_unknown:
+            return self._unexplained(item)  # The rest of a number that is spelled wrong.
         if item.role or item.used or not item.is_value or self._says_nothing(item):
             return None
         if item.dimension == "number" and self.numbers.is_of_something_else(item):

@@ -28,6 +28,13 @@ _CLEANUPS: list[tuple[str, Any]] = [
     (r"(?i)(?<=[a-z] )no\. ?(?=\d)", "number "),
     (r"(?<=\. )\d+(?:\.\d+){2,}(?<!802\.15\.4) (?=[A-Za-z])", ""),  # A clause's number.
     (r"(?i)\bmost (slow|fast|low|high|short|long)\b", r"\1est"),
+    (r"\[B200\]", "USRP"),  # UHD's log calls the whole series so.
+    (
+        r"(?m)^(?:\[?\d?\d:\d\d\]? (?:<\w+>|\w+:)|<\w+>(?![^\n]*</)) ",
+        "",
+    ),  # Who said it in a chat, and when.
+    (r"(?ms)^[ \t]*[#;%][ \t]*(\w+) ?=[^\n]*$(?=.*^\1 ?=)", ""),  # Commented out.
+    (r"(?m)^((\w+) ?=.*\n)[#;%][ \t]*\2 ?=.*$", r"\1"),
     (r"\bw/o\b", "without"),
     (r"\bw/", "with "),
     (

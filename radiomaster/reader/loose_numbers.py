@@ -5,9 +5,8 @@ from radiomaster.reader.labels import YEARS
 from radiomaster.reader.passage import Passage
 from radiomaster.reader.resolution import Reading
 from radiomaster.reader.spelling import is_everyday, resembles_a_setting
-from radiomaster.reader.stray_names import THINGS
 from radiomaster.reader.syntax import written
-from radiomaster.reader.vocabulary import is_in_class
+from radiomaster.reader.vocabulary import is_in_class, load_vocabulary
 from radiophy.registry import find_protocol
 
 
@@ -17,7 +16,10 @@ class LooseNumbers:
 
     def _could_be_the_channel(self, number: Item) -> bool:
         is_channel = number.value in find_protocol(self.reading.protocol).channels_hz
-        return is_channel and not number.spelled and not self.reading.settles("channels")
+        is_tuned = not self.reading.draft.values.keys().isdisjoint(
+            load_vocabulary().families["channels"]
+        )
+        return is_channel and not (number.spelled or is_tuned)
 
     def _is_a_label(self, number: Item, before: Item) -> bool:
         """As in "exhibit 512". An unknown word may also be a slip for a setting's name."""
@@ -48,8 +50,8 @@ class LooseNumbers:
         is_plural = written(self.passage, noun)[-1].endswith("s")
         if noun.is_a("packet") or self.passage.after(after).is_a("pronoun"):
             return False  # "Twenty frames" and "twenty of them" are a count that was not read.
-        is_a_thing = after.is_a(*THINGS, "of")
-        is_a_word = after.is_unknown or bool(after.sense.protocols)
+        is_a_thing = after.is_a("equipment", "label", "foreign", "of")
+        is_a_word = after.is_unknown or after.is_a("ordinary") or bool(after.sense.protocols)
         is_a_thing |= is_a_word and not self._could_be_the_channel(number)
         is_a_span = number.bound or self.passage.before(number).text == "to"
         return bool(is_plural or is_a_thing or is_a_span) and not after.is_a("relation", "plain")
@@ -74,6 +76,15 @@ class LooseNumbers:
         is_an_echo = any(other.role and other.value == number.value for other in self.passage.items)
         if is_an_echo and number.value > 3 and not before.is_a("pointer"):
             return True  # "Marker 65, so minor 65."
+        is_an_hour = before.text in ("by", "after", "before", "until") and number.value in range(
+            1, 13
+        )
+        if (
+            is_an_hour
+            and not self.passage.before(before).role
+            and not (after.is_cue or self.passage.clause_has(number, "difference", "raises"))
+        ):
+            return not any(item.is_cue for item in self.passage.near(number, -1, 4))
         if number.value < 0 or before.text in ("by", "x", "times", "every"):
             return False
         is_an_attribute = before.is_a("determiner") and after.is_word and not after.is_cue

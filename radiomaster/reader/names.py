@@ -22,7 +22,17 @@ _STRUCTURE = {
     "filler", "negation", "any", "free", "wish", "request", "turn", "preposition", "past", "same",
     "packet", "generic",
 }  # fmt: skip
-_NOUNS = {"equipment", "label", "ordinary", "packet", "foreign", "victim", "ours", "part"}
+_NOUNS = {
+    "equipment",
+    "label",
+    "ordinary",
+    "packet",
+    "foreign",
+    "victim",
+    "ours",
+    "part",
+    "personal",
+}
 _JOINED = re.compile(r" (?:of|de|du|von|van)(?: the)? [A-Z][a-z]")
 _TITLES = ("St", "Mr", "Mrs", "Dr", "Prof", "Mt", "No")
 _NO_SETTINGS = ("background", "volts")
@@ -36,7 +46,8 @@ def chunk_at(text: str, start: int) -> str:
     """The run of characters that starts here, less any punctuation of the sentence."""
     chunk = match[0] if (match := _CHUNK.match(text, start)) else ""
     chunk = chunk.partition("/")[0] if chunk.count("/") > 1 else chunk  # Slashes between settings.
-    return chunk[:-1] if chunk.endswith(")") and "(" not in chunk else chunk
+    has_no_opener = not re.search(r"[(\"“]", chunk[:-1])
+    return chunk[:-1] if has_no_opener and chunk.endswith((")", '"', "”")) else chunk
 
 
 def looks_coined(word: str) -> bool:
@@ -115,8 +126,6 @@ def _continues(name: str, word: _Word, is_repeated: bool, is_shouted: bool) -> b
     if word.token.kind == "number":
         is_whole = not word.quantity or word.quantity.end <= word.end
         return True if is_whole and not is_plain else None
-    if f"{name} {word.text}".lower() == "hello world":
-        return True
     if word.text[0].islower():
         is_english = word.is_a("ordinary") or (looks_coined(name) and is_everyday(word.text))
         return False if is_grammar or (is_english and not is_plain) else None
@@ -136,6 +145,7 @@ def _continues(name: str, word: _Word, is_repeated: bool, is_shouted: bool) -> b
 def _end_of_name(text: str, tokens: Sequence[Token], at: int, end: int) -> tuple[int, bool]:
     """Where it ends, and whether that is sure."""
     start = tokens[at].start
+    is_a_message = tokens[at - 1].text in ("say", "saying", "text", "string", "message", "word")
     is_shouted = text[max(start - 6, 0) : start + 40].isupper()
     for index in range(at + 1, len(tokens)):
         if tokens[index].start < end:
@@ -148,6 +158,8 @@ def _end_of_name(text: str, tokens: Sequence[Token], at: int, end: int) -> tuple
             break
         is_repeated = bool(word.slots) and _is_repeated(tokens, at, word)
         continues = _continues(text[start:end], word, is_repeated, is_shouted)
+        if continues is None and is_a_message and word.text.islower() and not word.slots:
+            continues = True
         if continues is None:
             return end, False
         if not continues:

@@ -45,6 +45,7 @@ def _is_a_determiner(passage: Passage, number: Item) -> bool:
         (after.dimension == "db" and number.value < 7)
         or (is_small_word and not is_pointed_at)
         or after.is_unknown
+        or (after.is_a("of") and passage.after(after).is_a("article"))
         or after.is_a("equipment", "label", "foreign", "outer", "first", "last")
     )
 
@@ -79,7 +80,8 @@ def _guess_by_size(passage: Passage, number: Item) -> Role | None:
     if any(low <= number.value <= high for low, high in _CARRIERS):
         return passage.default_role("hertz")
     is_placed = before.is_a("pointer", "negation", "modifier") or bool(before.sense.terms)
-    is_placed |= passage.neighbour(number, 1, "comma").text == "not"  # "153, not 157."
+    # "153, not 157", and "39 alone".
+    is_placed |= passage.neighbour(number, 1, "comma").text in ("not", "alone", "only")
     usual = find_protocol(passage.protocol).usual_channels
     is_channel = number.value in (usual if before.text in ("at", "to") else range(200))
     is_channel &= not number.bound

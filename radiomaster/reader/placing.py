@@ -133,8 +133,21 @@ def _is_a_premise(statements: list[Statement], place: int) -> bool:
     statement = statements[place]
     following = (item for each in statements[place + 1 : place + 3] for item in each.items)
     turn = next((item for item in following if not item.is_a("comma")), NOTHING)
-    is_a_list = statement.is_wish or len(statement.items) < 5 or not statement.is_fragment
+    is_a_list = len(statement.items) < 5 or not statement.is_fragment
     return turn.is_a("therefore") and not is_a_list
+
+
+def _is_tentative(passage: Passage, statements: list[Statement], place: int) -> bool:
+    """A question that asks for nothing, a remark in brackets, or a premise."""
+    statement = statements[place]
+    if statement.is_wish or statement.is_order:
+        return False
+    is_a_question = passage.neighbour(statement.items[-1], 1).text == "?"
+    is_answered = is_a_question and any(
+        each.has_setting for each in statements[place + 1 : place + 5]
+    )
+    is_in_brackets = statement.items[0].is_a("open") and not statement.is_fragment
+    return is_answered or is_in_brackets or _is_a_premise(statements, place)
 
 
 def parse(passage: Passage) -> list[Statement]:

@@ -17,6 +17,7 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _WORDS = {word: n for n, word in enumerate(_SMALL.split())} | {
     word: 20 + 10 * n for n, word in enumerate(_TENS.split())
 }
+_WORDS["fourty"] = 40
 _PARTS = {
     "half": 2,
     "third": 3,

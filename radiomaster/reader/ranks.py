@@ -154,6 +154,8 @@ def _channel_list(passage: Passage, roles: list[Role]) -> list[int] | None:
         other.sense.terms.get(None, {}).get("band") == "5" or other.text.endswith("11a")
         for other in passage.items
     )
+    if any(role.takes == "channels" and not (role.options or role.protocol) for role in roles):
+        roles = [*roles, *load_vocabulary().senses["channel",].roles_in(passage.protocol)]
     regions = (other.sense.terms.get(None, {}).get("region") for other in passage.items)
     last = (_option(roles, "last in") or {}).get(next(filter(None, regions), None))
     if last and not is_high_band:

@@ -62,7 +62,13 @@ def _reaches(marker: Item, between: list[Item], value: Item) -> bool:
 
 def _limited_value(clause: list[Item], index: int) -> Item:
     marker, before = clause[index], clause[index - 1] if index else NOTHING
-    if marker.is_a("trailing") and _is_quantity(before) and before.dimension != "number":
+    is_a_key = any(item.text == "=" for item in clause[index + 1 : index + 3])  # "max_power=".
+    if (
+        marker.is_a("trailing")
+        and _is_quantity(before)
+        and before.dimension != "number"
+        and not is_a_key
+    ):
         return before
     ahead = clause[index + 1 : index + 1 + _LIMIT_REACH]
     value = next(filter(_is_quantity, ahead), NOTHING)
@@ -246,7 +252,8 @@ def mark_scopes(passage: Passage) -> None:
                 _leave_out(passage, clause, index)
             elif item.sense.terms:
                 _deny_the_alternative(passage, item)
+            is_a_habit = passage.words(item).lower() == f"{item.text}s"  # "The gateway ignores".
             if item.is_a("negation") and not item.used:
                 _rule_out_by_pronoun(passage, item)
-            if item.is_a("negation") and not item.used:
+            if item.is_a("negation") and not (item.used or (is_a_habit and item.told)):
                 _apply_negation(passage, item, clause[index + 1 : index + 17])

@@ -122,7 +122,8 @@ class UnknownWords:
         is_a_topic = before.is_a("preposition") and before.text not in ("for", "as", "with")
         is_a_topic |= before.is_a("copula") and passage.before(before).used
         is_a_topic |= (
-            before.is_a("negation")
+            (before.is_a("open") and item.text.endswith("ed"))
+            or before.is_a("negation")
             or item.text.endswith("ing")
             or before.spelled
             or before.is_unknown
