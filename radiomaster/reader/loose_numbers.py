@@ -76,15 +76,6 @@ class LooseNumbers:
         is_an_echo = any(other.role and other.value == number.value for other in self.passage.items)
         if is_an_echo and number.value > 3 and not before.is_a("pointer"):
             return True  # "Marker 65, so minor 65."
-        is_an_hour = before.text in ("by", "after", "before", "until") and number.value in range(
-            1, 13
-        )
-        if (
-            is_an_hour
-            and not self.passage.before(before).role
-            and not (after.is_cue or self.passage.clause_has(number, "difference", "raises"))
-        ):
-            return not any(item.is_cue for item in self.passage.near(number, -1, 4))
         if number.value < 0 or before.text in ("by", "x", "times", "every"):
             return False
         is_an_attribute = before.is_a("determiner") and after.is_word and not after.is_cue

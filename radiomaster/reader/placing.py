@@ -137,13 +137,16 @@ def _is_a_premise(statements: list[Statement], place: int) -> bool:
     return turn.is_a("therefore") and not is_a_list
 
 
+def _is_a_question(passage: Passage, statement: Statement) -> bool:
+    return passage.neighbour(statement.items[-1], 1).text == "?"
+
+
 def _is_tentative(passage: Passage, statements: list[Statement], place: int) -> bool:
     """A question that asks for nothing, a remark in brackets, or a premise."""
     statement = statements[place]
     if statement.is_wish or statement.is_order:
         return False
-    is_a_question = passage.neighbour(statement.items[-1], 1).text == "?"
-    is_answered = is_a_question and any(
+    is_answered = _is_a_question(passage, statement) and any(
         each.has_setting for each in statements[place + 1 : place + 5]
     )
     is_in_brackets = statement.items[0].is_a("open") and not statement.is_fragment
@@ -163,8 +166,7 @@ def parse(passage: Passage) -> list[Statement]:
         previous = statement if opening_of(statement.items) and not is_a_title else previous
         line_start = passage.text.rfind("\n", 0, statement.items[-1].start) + 1
         is_quoted = has_a_reply and passage.text.startswith(QUOTED_LINE, line_start)
-        for item in (
-            statement.items if is_a_title or is_quoted or _is_a_premise(statements, place) else ()
-        ):
-            item.told = True
+        if is_a_title or is_quoted or _is_tentative(passage, statements, place):
+            for item in statement.items:
+                item.told |= is_a_title or item.is_setting or not _is_a_question(passage, statement)
     return statements
