@@ -279,8 +279,8 @@ def export(
 
 def add_exports(report: dict[str, Any], folder: Path, request: str) -> None:
     """Write what a request asked for into its new bundle, and tell of it in the report."""
-    for name in exports_asked(request) if report["status"] == "verified" else ():
-        _write(planned := _plan(folder, name, None, folder / "export", None))
+    for name, silence in exports_asked(request).items() if report["status"] == "verified" else ():
+        _write(planned := _plan(folder, name, None, folder / "export", silence))
         result = planned.as_json() | {
             "files": [str(path.relative_to(folder)) for path in planned.files]
         }

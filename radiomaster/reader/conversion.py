@@ -82,7 +82,7 @@ def _bytes(item: Item, role: Role) -> Any:
 
 
 def _carrier(item: Item, role: Role) -> Any:
-    if item.dimension in _BARE and item.value > 0:
+    if item.dimension in _BARE and item.value > 0 and item.text != "one":
         scale = next((s for limit, s in _CARRIER_SCALES if item.value < limit), 1)
         return round(item.value * scale, 3)
     return item.value if item.dimension == "hertz" and item.value > 1e4 else None

@@ -109,11 +109,12 @@ def _has_its_own_unit(value: Item) -> bool:
 
 
 def _offers(passage: Passage, value: Item) -> Iterator[_Offer]:
-    def fitting(cue: Item) -> Iterator[Role]:
+    def fitting(cue: Item, step: int = -1, distance: int = -1) -> Iterator[Role]:
         return (
             role
             for role in cue.sense.roles_in(passage.protocol)
-            if convert(replace(value, cue=cue), role) is not None
+            if distance <= _reach(passage, value, role, step)
+            and convert(replace(value, cue=cue), role) is not None
             and (
                 role.protocol in (None, passage.protocol)
                 or cue.start < value.start
@@ -123,10 +124,7 @@ def _offers(passage: Passage, value: Item) -> Iterator[_Offer]:
 
     for step in (-1, 1):
         for cue, distance in _candidates(passage, value, step):
-            if role := next(
-                (role for role in fitting(cue) if distance <= _reach(passage, value, role, step)),
-                None,
-            ):
+            if role := next(fitting(cue, step, distance), None):
                 cost = (
                     distance
                     + _AHEAD_COST * (step > 0)

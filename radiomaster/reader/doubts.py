@@ -79,8 +79,13 @@ class Examiner:
         is_aside = item.weight == Weight.HISTORY or (is_a_remark and not is_literal)
         # A power may be a limit, so it is passed over only where the level is stated.
         is_power = item.dimension in ("dbm", "dbw", "watts")
-        is_an_output = self.passage.before(item, "and").text == "at" and item.value >= 0
-        is_power &= not (item.told and (is_an_output or self.passage.clause_has(item, "displays")))
+        is_an_output = item.dimension == "dbm" and self.passage.before(item, "and").text == "at"
+        is_an_output = is_an_output and item.value >= 0
+        is_a_reading = is_an_output or self.passage.clause_has(item, "displays")
+        is_a_limit = self.passage.clause_has(
+            item, "limiting", "harmful", "ceiling", "wish", "adverse"
+        )
+        is_power &= is_a_limit or not (item.told and is_a_reading)
         if (is_power and not _LEVELS & self.draft.values.keys()) or not (item.negated or is_aside):
             return self._unexplained(item)
         if item.dimension != "number":

@@ -19,22 +19,31 @@ _SPELLINGS = {
 _NAME = "|".join(f"(?P<{name}>{pattern})" for name, pattern in _SPELLINGS.items())
 _ANY = "|".join(_SPELLINGS.values())
 _ONE = (
-    rf"(?:an? |the )?\.?(?:{_ANY})\b(?![- ](?:script|code|program|function|\.?m\b))"
+    rf"(?:an? |the |interleaved )?\.?(?:{_ANY})\b(?![- ](?:script|code|program|function|\.?m\b))"
     r"(?:[- ](?:files?|format|recording|i/?q))*"
 )
-_OBJECT = r"(?: (?:it|them|this|me|also|the (?:waveform|signal|result|samples|file|bundle)))*"
-_LINK = r"(?: (?:as|to|in|into|for)| formats?)?(?: ?[:=])? ?"
+_OBJECT = r"(?: (?:it|them|this|me|also|out|the (?:waveform|signal|result|samples|file|bundle)))*"
+_LINK = r"(?: (?:as|to|in|into|for))?(?: formats?)?(?: ?[:=])? ?"
+_NO_DRIVER = (
+    r"(?!(?:an? |the )?(?:matlab(?! \.?mat\b)|gnu ?radio(?! companion| flow)|\d+[- ]bit\b(?! int)))"
+)
 _WISH = re.compile(
     r"(?:\b(?:and|then|also|please|plus) )*"
     r"(?:(?P<denied>\b(?:do not|don't|no need to|never|no) )?"
     rf"\b(?:(?:export|save|store|convert)(?:s|d|ed|ing)?{_OBJECT}{_LINK}"
-    rf"|(?:write|output|deliver|give)(?:{_OBJECT} as| me) (?!(?:an? |the )?matlab(?! \.?mat\b)))"
-    r"|\b(?:as|with|and|make|create|generate) "
+    rf"|(?:(?:write|output|deliver|give|need|wants?){_OBJECT} )?(?:as|in (?:the )?format) {_NO_DRIVER}"
+    rf"|(?:write|output|deliver|give) me {_NO_DRIVER})"
+    r"|\b(?:with|and|make|create|generate) "
     r"(?=(?:an? )?(?:\.wv|\.mat|\.npy|(?:gnu ?radio |grc )?flow ?graph)))"
-    rf"(?P<list>{_ONE}(?:(?:,? and|,| &| plus)(?: as| to)? {_ONE})*)(?: too| as well)?",
+    rf"(?P<list>{_ONE}(?:(?:(?:,? and|,| &| plus)(?: as| to)? |,){_ONE})*)(?: too| as well)?"
+    rf"(?:,? not {_ONE})?"
+    r"(?:,? (?P<silence>with|including|without|no)(?: the)? (?:silences?|gaps|pauses)(?: included)?)?"
+    r"(?:,? please export)?",
     re.I,
 )
-_OTHER_WISH = re.compile(rf"\bexport(?:ed)?{_OBJECT} (?:as|to|in|into) (?:an? )?\S+", re.I)
+_OTHER_WISH = re.compile(
+    rf"\bexport(?:ed)?{_OBJECT}(?: (?:as|to|in|into) (?:an? )?\S+|(?=\.?$))", re.I
+)
 
 
 def _outside_quotes(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
@@ -46,15 +55,22 @@ def _outside_quotes(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
     ]
 
 
-def exports_asked(text: str) -> list[str]:
-    lists = (found["list"] for found in _outside_quotes(_WISH, text) if not found["denied"])
-    names = (each.lastgroup for words in lists for each in re.finditer(_NAME, words, re.I))
-    return list(dict.fromkeys(map(str, names)))
+def exports_asked(text: str) -> dict[str, bool | None]:
+    """Each format, and whether it is to have the silences, if that is said."""
+    return {
+        str(name.lastgroup): None if not said else said.lower() in ("with", "including")
+        for found in _outside_quotes(_WISH, text)
+        if not found["denied"]
+        for said in [found["silence"]]
+        for name in re.finditer(_NAME, found["list"], re.I)
+    }
 
 
 def without_exports(text: str) -> str:
     for found in reversed(_outside_quotes(_WISH, text)):
         text = f"{text[: found.start()]},{text[found.end() :]}"
     for found in _outside_quotes(_OTHER_WISH, text):
-        raise Refusal(f"{brief(found[0])} is not possible; export as {', '.join(_SPELLINGS)}.")
+        raise Refusal(
+            f"{brief(found[0])} names no format that is made here; export as {', '.join(_SPELLINGS)}."
+        )
     return text

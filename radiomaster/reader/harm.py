@@ -10,7 +10,10 @@ def _has_a_target(passage: Passage, verb: Item) -> bool:
     """As in "block channel 6", but not "a block of channels"."""
     target = passage.neighbour(verb, 1, "article", "all", "determiner")
     is_radio = any(named_by(target)) or target.dimension in ("number", "hertz")
-    is_verb = verb.is_a("attack") and not passage.is_beside(verb, -1, "determiner")
+    is_a_noun = passage.words(verb).lower().endswith(("er", "ers", "ence"))  # "An interferer."
+    is_verb = (
+        verb.is_a("attack") and not is_a_noun and not passage.is_beside(verb, -1, "determiner")
+    )
     return is_verb and (is_radio or target.is_a("target"))
 
 

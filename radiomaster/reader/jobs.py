@@ -28,7 +28,10 @@ _DENSITY = (
     rf"(?:phase noise(?: of| ?[=:])? ?)?(?P<level>{NUMBER}) ?dbc ?/ ?hz(?: phase noise)?"
     rf" (?:at|@) (?:an? )?(?P<offset>{HERTZ})(?: offset)?(?: phase noise)?"
 )
-_NUMBERED = r"\b(?:sequentially )?numbered(?= (?:[\w.-]+ ){0,2}(?:packet|frame|advert|beacon))"
+_NUMBERED = (
+    r"\b(?:sequentially )?numbered"
+    r"(?= (?:[\w.-]+ ){0,2}(?:packet|frame|advert|beacon)| *(?:$|[,;.\n]))"
+)
 _A_RECEIVERS_NEED = (
     r"\b(?:receiver|rx|dut|sniffer|chip|it|which|that) (?:needs?|requires?|must see)\b"
     r"[^.;]{0,40}\b(?:snr|signal.to.noise)|noise (?:figure|floor)"
@@ -65,6 +68,19 @@ _AMBIGUOUS = {
     ),
 }
 _REWRITES = (
+    (
+        rf"(?i)\b(?:the )?(?:carrier|frequency) (?:is |must be |should be )?({HERTZ}) too high",
+        r"frequency offset \1",
+    ),
+    (
+        rf"(?i)\b(?:the )?(?:carrier|frequency) (?:is |must be |should be )?({HERTZ}) too low",
+        r"frequency offset -\1",
+    ),
+    (rf"(?i)\b(?:symbol |sample |chip )?clock ({NUMBER} ?ppm) fast", r"clock offset \1"),
+    (rf"(?i)\b(?:symbol |sample |chip )?clock ({NUMBER} ?ppm) slow", r"clock offset -\1"),
+    (rf"(?i)(?<=, )({NUMBER}) ?db (?:below|under) the noise(?: floor)?", r"SNR -\1 dB"),
+    (r"(?i)\bquadrature (?:error|skew)\b", "phase imbalance"),
+    (r"(?i)\badd (?=(?:an? )?(?:carrier |frequency |clock )+offset)", "with "),
     (rf"(?i)\bnoise ({NUMBER}) ?db (?:below|under) the signal\b", r"SNR \1 dB"),
     (rf"(?i)\bnoise (?=\d)({NUMBER}) ?db (?:above|over) the signal\b", r"SNR -\1 dB"),
     (rf"(?i)\b(?:amplifier|pa) compression (?:with|at) ({NUMBER} ?db) back", r"\1 input back"),

@@ -35,6 +35,8 @@ _CLEANUPS: list[tuple[str, Any]] = [
     ),  # Who said it in a chat, and when.
     (r"(?ms)^[ \t]*[#;%][ \t]*(\w+) ?=[^\n]*$(?=.*^\1 ?=)", ""),  # Commented out.
     (r"(?m)^((\w+) ?=.*\n)[#;%][ \t]*\2 ?=.*$", r"\1"),
+    (r"(?<![\d,])([3489]\d\d),(\d{3}) ?(?=MHz)", r"\1.\2 "),  # No radio here tunes to 433 GHz.
+    (r"(?i)\b(?:packets|frames)=(?=\d)", "count="),
     (r"\bw/o\b", "without"),
     (r"\bw/", "with "),
     (

@@ -67,9 +67,8 @@ def _place_attenuation(draft: Draft, items: list[Item]) -> None:
     has_level = bool({"gain_db", "power_dbm", "received_dbm"} & draft.values.keys())
     value = next((item for item in items if item.slot == "some_attenuation_db"), NOTHING)
     beside = [item for item in items if item.sentence == value.sentence]
-    is_the_radios = any(i.sets("device") for i in beside) and not any(
-        i.sets("setup") for i in beside
-    )
+    is_in_the_cable = any(item.sets("setup") and item.clause == value.clause for item in items)
+    is_the_radios = any(item.sets("device") for item in beside) and not is_in_the_cable
     if draft.get("setup") == "cabled" and not (has_level or is_the_radios):
         words = draft.values["some_attenuation_db"].reason
         raise Question(

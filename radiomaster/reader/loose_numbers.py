@@ -71,11 +71,21 @@ class LooseNumbers:
         is_spare = not (is_ours or is_pointed_at or self._could_be_the_channel(number))
         return bool(beside) and is_english and is_spare and not number.ordered
 
+    def _may_be_a_field(self, number: Item, after: Item) -> bool:
+        """A frame that follows no standard has fields with no end of names."""
+        protocol = find_protocol(self.reading.protocol)
+        if protocol.channels_hz or number.told or number.place is not Place.WISH:
+            return False
+        counts_its_parts = number.value > 1 and protocol.name in after.sense.protocols
+        return bool(counts_its_parts or (number.value > 255 and not after.is_word))
+
     def is_of_something_else(self, number: Item) -> bool:
         before, after = self.passage.before(number), self.passage.after(number)
         is_an_echo = any(other.role and other.value == number.value for other in self.passage.items)
         if is_an_echo and number.value > 3 and not before.is_a("pointer"):
             return True  # "Marker 65, so minor 65."
+        if self._may_be_a_field(number, after):
+            return False
         if number.value < 0 or before.text in ("by", "x", "times", "every"):
             return False
         is_an_attribute = before.is_a("determiner") and after.is_word and not after.is_cue

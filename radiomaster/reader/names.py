@@ -249,9 +249,14 @@ def read_name(
     item.is_faint = is_a_word and (
         not is_sure or word.is_known or is_everyday(name) or cue[-1] in _LINKS
     )
+    is_an_adverb = (
+        cue[0] in ("the", "a", "its") and cue[-1] == "name" and is_in_class(name, "other")
+    )  # "The name next to".
     if not is_sure:
         item.question = f"Does the name end after {item.text!r}? Put it in quotes."
-    elif is_a_word and (cue[-1] in _LINKS or (is_predicate and _ADJECTIVE.fullmatch(name))):
+    elif is_a_word and (
+        is_an_adverb or cue[-1] in _LINKS or (is_predicate and _ADJECTIVE.fullmatch(name))
+    ):
         item.question = f"Is {name!r} the name itself? If so, put it in quotes."
         item.is_faint = True
     return item

@@ -6,7 +6,16 @@ from radiomaster.reader.passage import Passage
 from radiomaster.reader.vocabulary import Role, is_in_class
 from radiophy.registry import find_protocol
 
-_CARRIERS = ((2.4, 2.5), (5.15, 5.9), (2400, 2500), (5150, 5900), (7e7, 7e9))
+_CARRIERS = (
+    (2.4, 2.5),
+    (5.15, 5.9),
+    (433, 435),
+    (863, 870),
+    (902, 928),
+    (2400, 2500),
+    (5150, 5900),
+    (7e7, 7e9),
+)
 _ONLY_RATES = (5.5, 18, 24, 54)
 """Megabits that are no Wi-Fi channel's number."""
 
@@ -77,7 +86,9 @@ def _guess_by_size(passage: Passage, number: Item) -> Role | None:
     is_pointed_at = before.is_a("pointer") and before.text != "to"
     if is_tuned and not (number.negated or is_pointed_at):
         return None
-    if any(low <= number.value <= high for low, high in _CARRIERS):
+    has_channels = bool(find_protocol(passage.protocol).channels_hz)
+    is_too_low = has_channels and 10 < number.value < 1000
+    if any(low <= number.value <= high for low, high in _CARRIERS) and not is_too_low:
         return passage.default_role("hertz")
     is_placed = before.is_a("pointer", "negation", "modifier") or bool(before.sense.terms)
     # "153, not 157", and "39 alone".

@@ -138,7 +138,7 @@ class Passage:
         return [other for other in around if other.sentence == item.sentence]
 
     def words(self, *items: Item | None) -> str:
-        present = [item for item in items if item]
+        present = [item for item in items if item] or [NOTHING]
         return self.text[min(item.start for item in present) : max(item.end for item in present)]
 
     def context(self, item: Item) -> str:

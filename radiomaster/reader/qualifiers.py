@@ -7,7 +7,7 @@ change nothing. It is stricter than `accounting`, which must let a packet's name
 import re
 from collections.abc import Iterator
 
-from radiomaster.reader.items import Doubt, Item, Weight
+from radiomaster.reader.items import Doubt, Item, Place, Weight
 from radiomaster.reader.passage import Passage
 from radiomaster.reader.syntax import written
 from radiomaster.reader.vocabulary import is_in_class
@@ -24,7 +24,7 @@ _WORDS = """
     steady constant exactly approximately roughly some one all each also too radio sdr
     transmitter tx rf baseband iq samples sample data modulation modulated link stream band ism
     long wide total overall centred centered nominal amplitude equal rms peak packet packets
-    frame frames times keeping again connected attached
+    frame frames times keeping again connected attached now time today same
 """
 _HARMLESS = frozenset(_WORDS.split())
 _TAIL_OPENERS = ("so", "because", "since", "which")
@@ -63,6 +63,8 @@ def unread_words(passage: Passage, protocol: str, slots: frozenset[str] | None) 
         for item in _before_its_purpose(passage, clause):
             words = re.findall(r"[^\W\d_]+", passage.words(item).lower().replace("'", ""))
             is_aside = item.of_others or item.weight == Weight.HISTORY or item.is_a("equipment")
+            is_aside |= passage.before(item).is_a("personal")  # A name that is greeted.
+            is_aside |= item.told and item.place is Place.REMARK and not any(map(sets, clause))
             if not (is_aside or _is_read(item, protocol) or _HARMLESS.issuperset(words)):
                 yield Doubt(
                     f"What does {brief(passage.words(item))} ask for, in "

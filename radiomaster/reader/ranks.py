@@ -87,12 +87,15 @@ def all_but(passage: Passage) -> Iterator[Mention]:
 
 
 def the_others(passage: Passage) -> Iterator[Mention]:
-    """ "Skip 37, and use the other two", with no word for channels."""
+    """ "Skip 37, and use the other two" and "on all three", with no word for channels."""
     for item in passage.items:
-        if item.is_a("remaining") and not item.used and not passage.after(item).is_word:
+        after = passage.after(item)
+        is_all = item.text in ("all three", "all 3") and passage.before(item).is_a("preposition")
+        has_a_noun = after.is_word and not after.is_a("preposition", "plain")
+        if (is_all or item.is_a("remaining")) and not (item.used or has_a_noun):
             roles = load_vocabulary().senses["channel",].roles_in(passage.protocol)
             among, item.used = _option(roles, "among") or [], True
-            left = _remaining(passage, item, among)
+            left = tuple(among) if is_all and len(among) == 3 else _remaining(passage, item, among)
             yield Mention("channels", left, passage.words(item), item, item.weight)
 
 

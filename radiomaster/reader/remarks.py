@@ -128,8 +128,10 @@ class Remarks:
             return not passage.has("telemetry") and (
                 is_in_passing or not item.cue or not item.ordered
             )
-        if item.is_faint and item.question and is_in_passing:
-            return True
+        if mention.slot == "band" and item.told:
+            return self._is_asked(_TUNING)
+        if item.is_faint and item.question and is_in_passing:  # "Our network lives on 6."
+            return bool(item.cue and item.cue.is_a("ordinary"))
         if mention.slot == "distance_m" and passage.after(item).text in ("above", "below"):
             return True  # A height.
         is_a_remark = item.of_others or (item.place is Place.REMARK and item.weight < Weight.STATED)
@@ -141,8 +143,8 @@ class Remarks:
             case "distance_m":  # With nothing to hear it there.
                 is_a_link = item.cue or passage.clause_has(item, "equipment")
                 return not (is_a_link or any(each.slot in _HEARD for each in self.mentions))
-            case "band":
-                return self._is_asked(_TUNING)
+            case "tx_power_level_dbm":  # "The datasheet claims -97 dBm."
+                return bool(item.cue and item.cue.is_a("ordinary"))
             case "max_airtime_s":
                 return bool(mention.value > _LONGEST_AIRTIME_S)
             case "frequencies_hz":

@@ -18,6 +18,11 @@ from radiophy.errors import Question
 from radiophy.registry import find_protocol
 from radiophy.units import decibels
 
+
+def _as_burst_and_period(times: re.Match[str]) -> str:
+    return f"burst length {times[1]}, every {value_of(times[1]) + value_of(times[2]):.9f} s"
+
+
 _KINDS = {"modulation", "ofdm", "tone", "tones"}
 _BARE_AM = re.compile(r"(?<!\d )(?<!\bI )\bAM\b(?! (?:signal|modul))|^am\b(?! i\b)")
 _BARE_NOISE = (
@@ -43,6 +48,7 @@ _REWRITES = (
     (rf"(?i)(?=\d)({HERTZ}) below ({HERTZ})", r"offset -\1, at \2"),
     (rf"(?i)\b(?:samples[ _]per[ _]symbol|sps) ?[=:] ?({NUMBER})", r"\1 samples per symbol"),
     (r"(?i)\bh ?= ?(?=[\d.])", "modulation index "),
+    (rf"(?i)({SECONDS}) on,? (?:and )?({SECONDS}) off\b", _as_burst_and_period),
     (r"\bMSK\b", "2FSK, modulation index 0.5,"),
     (r"\bGMSK\b", "GFSK, modulation index 0.5,"),
     (r"±(?=[\d.]+ ?[kM]?Hz dev)", ""),
@@ -193,7 +199,9 @@ def _read_test_signal(text: str, is_noise: bool) -> Reading:
 def read_signal(text: str, protocol: str | None) -> Reading:
     """It is a test signal if it names one, and nothing that only a protocol's packets have."""
     if protocol is None:
-        spelled_out = _BARE_AM.sub("AM signal", text)
+        spelled_out = _BARE_AM.sub(
+            "AM signal", re.sub(r"\bBT ?(?:= ?)?(?=0?\.\d)", "BT product ", text)
+        )
         if re.search(r"(?i)\b(?:cw|tone|unmodulated|noise|chirp)\b[^,;.]*\b(?:on|at) ", text):
             spelled_out = with_channels_as_carriers(spelled_out)
         items = _items(spelled_out)

@@ -14,7 +14,7 @@ from radiophy.errors import Question
 from radiophy.impairments import Impairments
 from radiophy.model import brief
 
-INTERFERER = r"\b(?:as (?:an|a|the) )?(?:interferer|blocker|interfering signal)\b"
+INTERFERER = r"\b(?:as (?:an|a|the) )?(?:interferer|blocker|interfering signal|(?<=cw )interference|(?<=tone )interference)\b"
 _SCENE = (
     r"\b(?:(?:an?|the|one) )?(?:(?:coexistence|coex|interference|test|rf) )?scene\b"
     r"(?: (?:with|of|containing)\b)?|\b(?:all )?in (?:one|a single|the same) (?:file|waveform)\b"
@@ -134,7 +134,9 @@ def read_scene(text: str) -> tuple[Reading, Placed] | None:
     adds_a_signal, ratio = words.find(_ADDS_A_SIGNAL), words.take(_SIGNAL_TO_INTERFERER)
     found, length = anchors(text), words.take(_LENGTH)
     places = list(take_places(words, found))
-    words.drop(rf"{_SCENE}|{INTERFERER}|\bco-?channel\b|\btogether\b")
+    words.drop(
+        rf"{_SCENE}|{INTERFERER}|\b(?:co-?|adjacent[- ])channel\b(?! \d)|\bsame file\b|\btogether\b"
+    )
     parts = _split(words.rest, [a for a in found if all(a != place.other for place in places)])
     is_added = adds_a_signal and any(part.protocol == SIGNAL for part in parts[1:])
     are_tuned = all(re.search(r"(?i)\bch(?:annel)? ?\d|[mg]hz", part.text) for part in parts[:2])

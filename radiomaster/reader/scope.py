@@ -70,7 +70,8 @@ def _limited_value(clause: list[Item], index: int) -> Item:
         and not is_a_key
     ):
         return before
-    ahead = clause[index + 1 : index + 1 + _LIMIT_REACH]
+    is_a_verb = marker.is_a("caps")  # Its object may be long.
+    ahead = clause[index + 1 : index + 1 + _LIMIT_REACH * (1 + is_a_verb)]
     value = next(filter(_is_quantity, ahead), NOTHING)
     if value and _reaches(marker, ahead[: ahead.index(value)], value):
         return value
@@ -202,8 +203,13 @@ def _deny_the_alternative(passage: Passage, term: Item) -> None:
 def is_correction(passage: Passage, word: Item) -> bool:
     """ "Better" and "update" take something back only where they break into the sentence."""
     breaks_in = passage.neighbour(word, -1).is_a(*_BREAKS) or not passage.after(word)
-    return word.is_a("correction") and (
-        breaks_in or " " in word.text or word.text in _PLAIN_CORRECTIONS
+    is_a_verb = (
+        " " not in word.text and passage.words(word).lower() == f"{word.text}s"
+    )  # "It updates its NAV."
+    return (
+        word.is_a("correction")
+        and not is_a_verb
+        and (breaks_in or " " in word.text or word.text in _PLAIN_CORRECTIONS)
     )
 
 

@@ -34,7 +34,8 @@ def _introduction(passage: Passage, item: Item) -> Item:
     if is_a_remark or passage.is_beside(item, -1, "possessive"):
         return NOTHING
     is_open_cue = before.sense.roles and not before.used
-    introduces = before.is_a(*_BEFORE_A_NAME) or is_open_cue or not item.text.isascii()
+    is_foreign = not item.text.isascii() and item not in passage.items[:3]  # Else it greets.
+    introduces = before.is_a(*_BEFORE_A_NAME) or is_open_cue or is_foreign
     return before if introduces else NOTHING
 
 

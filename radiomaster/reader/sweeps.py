@@ -12,8 +12,8 @@ from radiophy.errors import Question, Refusal
 _SWEPT = r"(?:(?:tx|rx|transmit|receiver?|received|input|output|the) )*(?:gain|power|level)s?"
 _NAMED = rf"\b(?:sensitivity|per|{_SWEPT}) sweep\b|\b(?:sweep|step|ramp)(?:p?ing)? {_SWEPT}\b"
 _RANGE = (
-    rf"(?:\bfrom |(?P<between>\bbetween ))?(?P<first>{NUMBER}) ?(?:dbm?)? ?"
-    r"(?(between)and|(?:(?:down |up )?to|\.{2,3}|…|–|->)) ?"
+    rf"(?:\bfrom |\bstart ?[=:] ?|(?P<between>\bbetween ))?(?P<first>{NUMBER}) ?(?:dbm?)? ?"
+    r"(?(between)and|(?:(?:down |up )?to|until|till|stop ?[=:]|\.{2,3}|…|–|->)) ?"
     r"(?P<last>[-+]?\d+(?:\.\d+)?) ?(?P<unit>dbm?)\b"
 )
 _LIST = (
@@ -22,7 +22,7 @@ _LIST = (
 )
 _STEP = (
     rf"(?:\b(?:in|with|by) )?(?:({NUMBER}) ?db (?:steps?|increments?|per step|at a time)\b"
-    rf"|\b(?:steps?|increments?)(?: size)?(?: of| ?[=:])? ?({NUMBER})(?: ?db\b|(?= *(?:$|[,;\n]))))"
+    rf"|\b(?:each )?(?:steps?|increments?)(?: size)?(?: of| ?[=:])? ?({NUMBER})(?: ?db\b|(?= *(?:$|[,;\n]))))"
     rf"|\bby ({NUMBER}) ?db\b"
 )
 _EACH = (

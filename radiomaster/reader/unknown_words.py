@@ -17,10 +17,11 @@ _SHORT_NOTE = 20
 """In a longer one, a word by itself is a greeting or a farewell."""
 
 
-def _is_open_noun(item: Item) -> bool:
+def _is_open_noun(item: Item, protocol: str | None) -> bool:
     """A part of the signal that no value was given for."""
     is_a_noun = not item.is_a("ordinary", "preposition", "packet") and " " not in item.text
-    needs_value = any(role.slot in load_vocabulary().families for role in item.sense.roles)
+    roles = [role for role in item.sense.roles if role.protocol in (None, protocol)]
+    needs_value = any(role.slot in load_vocabulary().families for role in roles)
     return (item.is_a("part") or (item.is_cue and is_a_noun and needs_value)) and not item.used
 
 
@@ -83,7 +84,7 @@ class UnknownWords:
         is_adverb = word.text.endswith("ly") and before.is_word and not before.is_a("turn")
         is_linked = subject is not passage.before(word)  # Else they are one compound noun.
         is_adjective = any(
-            _is_open_noun(other) or (other.is_a("packet") and is_participle)
+            _is_open_noun(other, passage.protocol) or (other.is_a("packet") and is_participle)
             for other in (noun, *[subject] * is_linked)
         )
         return is_predicate or is_feature or is_adverb or is_adjective
@@ -126,6 +127,8 @@ class UnknownWords:
             or before.is_a("negation")
             or item.text.endswith("ing")
             or before.spelled
+            or (before.dimension == "number" and not before.role)
+            or before.is_a("determiner")
             or before.is_unknown
         )
         is_name_shaped &= not (

@@ -191,6 +191,9 @@ def test_what_cannot_be_trusted_or_held_is_refused():
         (", exported for Rohde & Schwarz", ["wv"]),
         (" as a GNU Radio flowgraph", ["grc"]),
         (", export=npy", ["npy"]),
+        (", export=cf32,sc8", ["cf32", "sc8"]),
+        (", as a Rohde & Schwarz waveform file", ["wv"]),
+        (". Export as cf32, not sc16.", ["cf32"]),
         (", don't export it as .wv", []),
         (' named "export it as wv"', []),
         (" through MATLAB", []),
@@ -199,9 +202,14 @@ def test_what_cannot_be_trusted_or_held_is_refused():
     ],
 )
 def test_a_requests_exports_are_found(words, names):
-    assert exports_asked(f"BLE beacon on 37{words}") == names
+    assert [*exports_asked(f"BLE beacon on 37{words}")] == names
     left = without_exports(f"BLE beacon on 37{words}")
     assert left.rstrip(" ,.") == "BLE beacon on 37" + words * (not names and "don't" not in words)
+
+
+def test_a_request_may_ask_for_the_silences():
+    assert exports_asked("export sc16 with the silences included") == {"sc16": True}
+    assert exports_asked("save it as .wv without silences") == {"wv": False}
 
 
 def test_a_request_exports_into_its_bundle():
