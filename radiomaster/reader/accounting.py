@@ -53,13 +53,24 @@ class Accountant:
         if mark.is_a("instead") and is_idle and self.reading.background:
             words = passage.context(mark)
             return Doubt(f"What does {brief(words)} change? Name the setting and its value.", words)
-        is_a_plea = mark.text in ("make it", "make that") and not passage.after(mark)
+        is_a_plea = mark.text in ("make it", "make that") and passage.after(mark).text in (
+            "",
+            "happen",
+            "so",
+            "work",
+        )
         if not is_correction(passage, mark) or mark.is_a("ordinary") or is_a_plea:
             return None
         if passage.after(mark).text == "for" or not any(
             map(self._was_read, passage.near(mark, -1, 6))
         ):
             return None
+        if (
+            mark.text == "; no"
+            and passage.after(mark).is_word
+            and not passage.after(mark).is_a("pronoun", "request")
+        ):
+            return None  # "; no amplifier".
         if mark.text in ("wait", "sorry") and passage.after(mark).is_a("possessive"):
             return None
         first = passage.neighbour(mark, 1, *_PUNCTUATION, "correction", "interjection", "negation")
@@ -147,8 +158,13 @@ class Accountant:
         passage = self.passage
         if self._was_read(item) or item.weight <= Weight.ASIDE or item.told:
             return None
-        text = passage.before(item)
-        is_so_already = "capital" in item.text and text.dimension == "text" and text.value.isupper()
+        texts = [each.value for each in passage.near(item, -1, 4) if each.dimension == "text"]
+        is_so_already = any(
+            text.islower()
+            if "lower" in item.text
+            else text.isupper() and re.search("cap|upper", item.text)
+            for text in texts
+        )
         following = next((each for each in passage.near(item, 1, 4) if each.is_value), NOTHING)
         is_another_field = item.text == "followed by" and following.role is not None
         if is_so_already or is_another_field:
@@ -165,6 +181,7 @@ class Accountant:
         if item.is_a(*_EXTREMES) and not item.is_a("ordinary"):
             is_explained = (
                 self.has_a_rank
+                or (item.text.startswith("as ") and self.reading.settles("gain_db"))
                 or passage.qualifies_a_thing(item)
                 or any(other.role for other in passage.clause_of(item))
                 or (
@@ -179,8 +196,16 @@ class Accountant:
         ):
             return None  # It counts the members of a list.
         beside = (passage.before(item, "filler"), passage.after(item, "filler", "modifier"))
-        if beside[0].dimension == "metres":
-            return None  # A height.
+        if beside[0].dimension == "metres" or (
+            item.text == "another" and beside[1].slot == "loss_db"
+        ):
+            return None  # A height, or one more attenuator.
+        if (
+            item.text in ("more", "less")
+            and beside[1].is_cue
+            and any(self.reading.settles(role.slot) for role in beside[1].sense.roles)
+        ):
+            return None  # "More power: gain 70."
         is_by_a_setting = any(
             other.is_cue or other.role or self._was_ranked(other) or other.is_a("part")
             for other in beside

@@ -58,7 +58,7 @@ class Examiner:
             case "percent" if passage.before(item, "filler").text == "battery":
                 return "service_data" in self.draft
             case "percent":
-                is_a_reading = is_in_passing or item.told or passage.after(item).is_unknown
+                is_a_reading = is_in_passing or item.told or passage.after(item).is_word
                 return item.value == 100 or (not item.ordered and bool(is_a_reading or item.bound))
             case "seconds" if item.value >= 60 and not item.cue:
                 return is_in_passing or not item.ordered or passage.before(item).text == "in"

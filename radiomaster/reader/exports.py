@@ -25,19 +25,22 @@ _ONE = (
 _OBJECT = r"(?: (?:it|them|this|me|also|out|the (?:waveform|signal|result|samples|file|bundle)))*"
 _LINK = r"(?: (?:as|to|in|into|for))?(?: formats?)?(?: ?[:=])? ?"
 _NO_DRIVER = (
-    r"(?!(?:an? |the )?(?:matlab(?! \.?mat\b)|gnu ?radio(?! companion| flow)|\d+[- ]bit\b(?! int)))"
+    r"(?!(?:an? |the )?(?:matlab(?! \.?mat\b)|gnu ?radio(?! companion| flow)"
+    r"|\d+[- ]bit\b(?! int)))"
 )
 _WISH = re.compile(
     r"(?:\b(?:and|then|also|please|plus) )*"
     r"(?:(?P<denied>\b(?:do not|don't|no need to|never|no) )?"
     rf"\b(?:(?:export|save|store|convert)(?:s|d|ed|ing)?{_OBJECT}{_LINK}"
-    rf"|(?:(?:write|output|deliver|give|need|wants?){_OBJECT} )?(?:as|in (?:the )?format) {_NO_DRIVER}"
+    rf"|(?:(?:write|output|deliver|give|need|wants?){_OBJECT} |(?!as mat\b(?![- ]file)))"
+    rf"(?:as|in (?:the )?format) {_NO_DRIVER}"
     rf"|(?:write|output|deliver|give) me {_NO_DRIVER})"
     r"|\b(?:with|and|make|create|generate) "
     r"(?=(?:an? )?(?:\.wv|\.mat|\.npy|(?:gnu ?radio |grc )?flow ?graph)))"
     rf"(?P<list>{_ONE}(?:(?:(?:,? and|,| &| plus)(?: as| to)? |,){_ONE})*)(?: too| as well)?"
-    rf"(?:,? not {_ONE})?"
-    r"(?:,? (?P<silence>with|including|without|no)(?: the)? (?:silences?|gaps|pauses)(?: included)?)?"
+    rf"(?:,? not? {_ONE}(?: needed)?)?"
+    r"(?:,? (?P<silence>with|including|without|no)(?: the)?"
+    r" (?:silences?|gaps|pauses)(?: included)?)?"
     r"(?:,? please export)?",
     re.I,
 )
@@ -70,7 +73,5 @@ def without_exports(text: str) -> str:
     for found in reversed(_outside_quotes(_WISH, text)):
         text = f"{text[: found.start()]},{text[found.end() :]}"
     for found in _outside_quotes(_OTHER_WISH, text):
-        raise Refusal(
-            f"{brief(found[0])} names no format that is made here; export as {', '.join(_SPELLINGS)}."
-        )
+        raise Refusal(f"{brief(found[0])} is not possible; export as {', '.join(_SPELLINGS)}.")
     return text

@@ -6,14 +6,18 @@ from radiomaster.reader.topic import common_terms, named_by
 from radiophy.errors import Refusal
 
 
+def _is_a_noun(passage: Passage, word: Item) -> bool:
+    """ "A block" and "an interferer"."""
+    before = passage.before(word)
+    has_an_article = before.is_a("determiner") and not before.is_a("relative")
+    return has_an_article or passage.words(word).lower().endswith(("er", "ers", "ence"))
+
+
 def _has_a_target(passage: Passage, verb: Item) -> bool:
     """As in "block channel 6", but not "a block of channels"."""
-    target = passage.neighbour(verb, 1, "article", "all", "determiner")
+    target = passage.neighbour(verb, 1, "article", "all", "determiner", "particle")
     is_radio = any(named_by(target)) or target.dimension in ("number", "hertz")
-    is_a_noun = passage.words(verb).lower().endswith(("er", "ers", "ence"))  # "An interferer."
-    is_verb = (
-        verb.is_a("attack") and not is_a_noun and not passage.is_beside(verb, -1, "determiner")
-    )
+    is_verb = verb.is_a("attack") and not _is_a_noun(passage, verb)
     return is_verb and (is_radio or target.is_a("target"))
 
 
@@ -21,7 +25,12 @@ def _is_an_aim(passage: Passage, item: Item) -> bool:
     """ "So their robots lose the link" is an aim, and "the oven ruins 37" a complaint."""
     has_a_subject = passage.before(item, "lead in", "turn", "and", "wish").is_word
     is_a_purpose = passage.clause_of(item)[0].text.startswith(("so", "until"))
-    return item.wished or is_a_purpose or not has_a_subject or passage.before(item).text == "to"
+    return (
+        item.wished
+        or is_a_purpose
+        or not has_a_subject
+        or passage.before(item).text in ("to", "that", "which")
+    )
 
 
 def refuse_harm(passage: Passage) -> None:

@@ -15,7 +15,8 @@ _BYTE_RUN = re.compile(
     rf"{_PAIR}(?P<joint>,? ?|[:-])(?:{_PAIR}(?:(?P=joint)|\n *))*{_PAIR}{_END}", re.I
 )
 _HEX_WORDS = re.compile(
-    rf"(?:0x)?[0-9a-f]+(?:(?: (?=[0-9a-f]*\d)(?:[0-9a-f]{{2}}){{2,}})+(?: (?:\d[a-f]|[a-f]\d))?)?{_END}",
+    rf"(?:0x)?[0-9a-f]+(?:(?: (?=[0-9a-f]*\d)(?:[0-9a-f]{{2}}){{2,}})+"
+    rf"(?: (?:\d[a-f]|[a-f]\d))?)?{_END}",
     re.I,
 )
 

@@ -67,13 +67,14 @@ _AMBIGUOUS = {
         "Say 'frequency offset' to put it into the signal, or 'ppm correction' for the radio's own."
     ),
 }
+_CARRIER_IS = r"(?:the )?(?:carrier|frequency) (?:is |must be |should be )?"
 _REWRITES = (
     (
-        rf"(?i)\b(?:the )?(?:carrier|frequency) (?:is |must be |should be )?({HERTZ}) too high",
+        rf"(?i)\b{_CARRIER_IS}({HERTZ}) (?:too )?high\b",
         r"frequency offset \1",
     ),
     (
-        rf"(?i)\b(?:the )?(?:carrier|frequency) (?:is |must be |should be )?({HERTZ}) too low",
+        rf"(?i)\b{_CARRIER_IS}({HERTZ}) (?:too )?low\b",
         r"frequency offset -\1",
     ),
     (rf"(?i)\b(?:symbol |sample |chip )?clock ({NUMBER} ?ppm) fast", r"clock offset \1"),

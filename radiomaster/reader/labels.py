@@ -65,6 +65,7 @@ def is_background(passage: Passage, item: Item) -> bool:
     return (
         _is_labelled(passage, item)
         or is_a_section
+        or (item.text.endswith("million") and after.is_unknown)
         or (item.dimension == "number" and _is_half_a_word(passage, item))
         or sizes_a_value
         or (item.dimension == "hertz" and _sizes_equipment(passage, item))

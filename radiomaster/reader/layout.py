@@ -3,10 +3,12 @@
 import csv
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from radiomaster.reader.lexer import SEALED, quoted_spans
+from radiomaster.reader.vocabulary import load_vocabulary
 
 QUOTED_LINE = "\u2003"
 """Begins a line of quoted mail. The lexer passes over it, as over any space."""
@@ -14,31 +16,23 @@ _SHORT_FLAGS = {"f": "freq", "g": "gain", "r": "sample-rate", "c": "channel"}
 _ADDRESS = r"\b(?:(?:\w\w:){5}\w\w|0x\w{4})\b"
 _CLEANUPS: list[tuple[str, Any]] = [
     (r"\r\n?", "\n"),
-    (r"(?<!\d)[½¾⅔⅚]", lambda share: {"½": "1/2", "¾": "3/4", "⅔": "2/3", "⅚": "5/6"}[share[0]]),
+    (r"[。、]", lambda mark: ". " if mark[0] == "。" else ", "),
+    (r"[，！？：；（）＝]", lambda mark: f"{unicodedata.normalize('NFKC', mark[0])} "),
+    (r"(?m)^Q: (?:Which |What )?([^\n?]+)\?\s+A: ", r"\1: "),
+    (r"(?<!\d)[½¾⅔⅚]", lambda share: unicodedata.normalize("NFKC", share[0]).replace("⁄", "/")),
     (r"[\u00a0\u202f\u2009]", " "),
     (r"[\ufeff\u200b]|\*\*", ""),
     (r"(?<!\S)-([fgrc]) ?(?=-?\d)", lambda flag: f"--{_SHORT_FLAGS[flag[1]]} "),
     (r"(?<=[:;] )\([a-h]\) ", ""),  # A list within a sentence.
     (rf"({_ADDRESS}) ?(?:->|→|=>) ?(?={_ADDRESS})", r"from \1 to "),
-    (r"(?i)\bi\. ?e\.,?", "ie"),
-    (r"(?<![\w.,])\d+ ?[x×*+] ?\d+ ?= ?(?=\d)", ""),  # The sum before its result.
     (r"(?:^|(?<=\. ))\d\.\d [A-Z][a-z]+\. ", ""),  # A numbered heading.
-    (r"(?i)(?<=between )(wi-?fi|wlan) (\d+ and) \1 ", r"\1 channels \2 "),
-    (r"(?i)\b(?:in|on) (\d{1,3})\. channel\b", r"on channel \1"),
-    (r"(?i)(?<=[a-z] )no\. ?(?=\d)", "number "),
     (r"(?<=\. )\d+(?:\.\d+){2,}(?<!802\.15\.4) (?=[A-Za-z])", ""),  # A clause's number.
-    (r"(?i)\bmost (slow|fast|low|high|short|long)\b", r"\1est"),
-    (r"\[B200\]", "USRP"),  # UHD's log calls the whole series so.
     (
         r"(?m)^(?:\[?\d?\d:\d\d\]? (?:<\w+>|\w+:)|<\w+>(?![^\n]*</)) ",
         "",
     ),  # Who said it in a chat, and when.
     (r"(?ms)^[ \t]*[#;%][ \t]*(\w+) ?=[^\n]*$(?=.*^\1 ?=)", ""),  # Commented out.
     (r"(?m)^((\w+) ?=.*\n)[#;%][ \t]*\2 ?=.*$", r"\1"),
-    (r"(?<![\d,])([3489]\d\d),(\d{3}) ?(?=MHz)", r"\1.\2 "),  # No radio here tunes to 433 GHz.
-    (r"(?i)\b(?:packets|frames)=(?=\d)", "count="),
-    (r"\bw/o\b", "without"),
-    (r"\bw/", "with "),
     (
         r"</?[A-Za-z]\w*(?= \w+=|/?>)|(?<=\0)/?>|(?<=\w)/>",
         lambda tag: tag[0].strip("</>") + " ",
@@ -97,6 +91,7 @@ def _from_json(text: str) -> str:
 def _from_name_value_pairs(text: str) -> str:
     """MATLAB's `f('Name', value, ...)`."""
     pair = r"'(\w+)', *('[^']*'|[^,()']+)"
+    text = re.sub(r"\b\w+ ?= ?(?=struct\()struct", "", text)
     text = re.sub(r"\bsdrtx\('(\w+)', *", r"sdrtx \1 (", text)
     call = re.search(rf"\((?:{pair}, *)+{pair}\)", text)
     if not call:
@@ -141,7 +136,7 @@ def straighten(text: str) -> str:
     spans = quoted_spans(text)
     if not any("\n" in text[start:end] for start, end in spans):
         text = _from_table(text.replace("\r\n", "\n"))
-    return rewrite(text, _CLEANUPS)
+    return rewrite(text, [*_CLEANUPS, *load_vocabulary().rewrites[None].items()])
 
 
 def rewrite(text: str, rules: Iterable[tuple[str, Any]]) -> str:

@@ -42,6 +42,7 @@ _PATTERNS = {
     r"|\+\d{1,3}(?: \(?\d{1,4}\)?){3,}"
     r"|(?-i:\d+-[A-Z])(?![\w-])|[£$€¥] ?\d[\d,.]*(?<=\d)",
     "code": r"(?-i:[A-Z][A-Za-z]+(?:[-_][A-Z][A-Za-z]*)+[-_]\d+)(?![\w.]?\w)",
+    "identifier": r"[a-z]+(?:_[a-z0-9]+){2,}(?!\w| ?[=:(])",
     "fraction": r"(?<![\d/.])(?:[1235]/[2346]|4/[5-8])(?![\d/]|\.\d)",
     "grouped": r"\d{1,3}(?:[,_']\d{3})+(?![\d,]\d|\d|\s*g)(?:\.\d+)?"
     r"|(?:\d{1,2}(?: \d{3}){2,3}|[25] [0-8]\d\d|\d\d? 000)(?= ?(?:[km]?hz|k?s/s|k?sps|sam))",
@@ -93,7 +94,7 @@ def _split_number(match: re.Match[str], start: int) -> list[Token]:
             Token("word", unit, start, start),
             Token("number", match[2], start, start + match.end()),
         ]
-    if match[1] == "C" or match[1] == f"{cue}s".title():  # ESP32-C3 and Phys101.
+    if match[1] in ("C", "T") or match[1] == f"{cue}s".title():  # ESP32-C3 and Phys101.
         return []
     is_a_code = len(match[2]) > 2 and (len(cue) == 1 or re.fullmatch(r"[A-Z]{2}\d{4}", match[0]))
     if (
@@ -123,7 +124,9 @@ def _split_humps(chunk: str, start: int) -> list[Token]:
     is_english = any("plain" in senses.get((hump.text,), Sense()).markers for hump in humps[:2])
     return (
         humps
-        if all(hump.text in words for hump in humps) and len(chunk) > 2 and not is_english
+        if all(hump.text in words for hump in humps)
+        and not re.match(r"[a-z][A-Z]", chunk)
+        and not is_english
         else []
     )
 
@@ -177,15 +180,23 @@ def _placed(token: Token, text: str, before: Token | None) -> Token:
         return Token("number", f"-{token.text}", token.start - 1, token.end)
     if not before or before.kind != "word":
         return token
-    is_read = (_is_cue(before.text) and before.text != "bt") or (
-        before.text,
-        token.text,
-    ) in load_vocabulary().beginnings
+    is_read = _is_cue(before.text) or (before.text, token.text) in load_vocabulary().beginnings
+    is_a_ticket = re.fullmatch(r"BT-\d+|[A-Z]{2,4}-\d{4}", text[before.start : token.end])
     is_a_serial = len(token.text) > 2 and token.text[0] == "0" and token.text.isdigit()
-    is_a_serial |= bool(
-        re.fullmatch(r"[A-Z]{2}-\d{4}", text[before.start : token.end])
-    ) and not _takes_a_number(before.text)
+    is_a_serial |= bool(is_a_ticket) and not _takes_a_number(before.text)
     return token if is_read and not is_a_serial else replace(token, kind="reference")
+
+
+def _split_code(code: str, start: int) -> list[Token]:
+    """BLE-CH-37 and adv_nonconn_ind are settings; REQ-TX-03 and test_rx_11a_36 are one word."""
+    vocabulary, parts = load_vocabulary(), re.finditer(r"[^-_]+", code)
+    tokens = [token for part in parts for token in _split_chunk(part[0], start + part.start())]
+    words = tuple(token.text for token in tokens)
+    if code[0].islower():
+        is_read = all(token.kind != "word" or token.text in vocabulary.words for token in tokens)
+    else:
+        is_read = _takes_a_number(words[-2]) or any(words[-n:] in vocabulary.senses for n in (2, 3))
+    return tokens if is_read else [Token("word", code.lower(), start, start + len(code))]
 
 
 def _pieces(match: re.Match[str], text: str) -> Iterator[Token]:
@@ -197,13 +208,8 @@ def _pieces(match: re.Match[str], text: str) -> Iterator[Token]:
             yield Token("number", re.sub("[,_' ]", "", piece), *span)
         case "comma" | "exponent":
             yield Token("number", piece.replace(",", ".").lower(), *span)
-        case "code":  # REQ-TX-03 is a name, and BLE-CH-37 a setting.
-            words = re.split("[-_]", piece.lower())
-            is_read = _takes_a_number(words[-2]) or (*words[-2:],) in load_vocabulary().senses
-            is_read |= (*words[-3:],) in load_vocabulary().senses
-            parts = re.finditer(r"[^-_]+", piece) if is_read else ()
-            yield from (t for part in parts for t in _split_chunk(part[0], span[0] + part.start()))
-            yield from [Token("word", piece.lower(), *span)] * (not is_read)
+        case "code" | "identifier":
+            yield from _split_code(piece, match.start())
         case "fraction":
             yield Token("word", piece, *span)
         case "mark":

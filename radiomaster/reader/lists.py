@@ -83,7 +83,10 @@ def share_units(passage: Passage) -> None:
             continue
         item.base = _stated_base(passage, item)
         cue = passage.neighbour(item, -1, "filler", "assign")
-        if passage.has("in slots") and cue.takes("period"):
+        has_slots = passage.has("in slots") or any(
+            i.dimension == "slots" for i in passage.near(item, 1, 4)
+        )
+        if has_slots and cue.takes("period"):
             item.value = int(item.value, 16) if item.dimension == "hex" else item.value
             item.dimension = "slots"
         is_bare = item.dimension == "number" and (item.bound or not item.spelled)

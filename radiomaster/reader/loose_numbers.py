@@ -1,6 +1,6 @@
 """Tells a number that counts or labels things from one that may be a setting that was not read."""
 
-from radiomaster.reader.items import Item, Place
+from radiomaster.reader.items import Item, Place, Weight
 from radiomaster.reader.labels import YEARS
 from radiomaster.reader.passage import Passage
 from radiomaster.reader.resolution import Reading
@@ -79,15 +79,48 @@ class LooseNumbers:
         counts_its_parts = number.value > 1 and protocol.name in after.sense.protocols
         return bool(counts_its_parts or (number.value > 255 and not after.is_word))
 
+    def _may_have_a_cue(self, number: Item, after: Item) -> bool:
+        """ "Gain he said 50", and "on the three", while that setting has no value."""
+        if number.weight == Weight.HISTORY or number.of_others or after.is_unknown:
+            return False
+        is_a_set = (
+            number.spelled
+            and not after.is_word
+            and number.value == len(find_protocol(self.reading.protocol).usual_channels)
+        )
+        cues = [item for item in self.passage.near(number, -1, 4) if item.clause == number.clause]
+        slots = [
+            role.slot
+            for cue in cues
+            if cue.is_cue and not (cue.used or cue.is_a("ordinary") or number.spelled)
+            for role in cue.sense.roles_in(self.reading.protocol)
+            if role.takes in ("db", "channels", "integer")
+        ]
+        slots += ["channels"] * is_a_set
+        return any(not self.reading.settles(slot) for slot in slots)
+
     def is_of_something_else(self, number: Item) -> bool:
         before, after = self.passage.before(number), self.passage.after(number)
         is_an_echo = any(other.role and other.value == number.value for other in self.passage.items)
         if is_an_echo and number.value > 3 and not before.is_a("pointer"):
             return True  # "Marker 65, so minor 65."
-        if self._may_be_a_field(number, after):
+        if self._may_be_a_field(number, after) or self._may_have_a_cue(number, after):
             return False
         if number.value < 0 or before.text in ("by", "x", "times", "every"):
             return False
+        is_a_time = (
+            before.text == "at"
+            and not after
+            and number.value in range(1, 13)
+            and not number.ordered
+        )
+        is_a_time &= not any(
+            item.is_setting for item in self.passage.clause_of(number) if item is not number
+        )
+        if (
+            before.text in ("other", "next") or after.text == "more" or is_a_time
+        ) and not self._could_be_the_channel(number):
+            return True
         is_an_attribute = before.is_a("determiner") and after.is_word and not after.is_cue
         if number.value in YEARS or (is_an_attribute and not after.is_a("packet", "and", "or")):
             return True

@@ -94,7 +94,10 @@ def _is_denied(passage: Passage, item: Item) -> bool:
         other.dimension == "metres" and other.sentence == item.sentence and other.value < item.value
         for other in passage.near(item, -1, 30)
     )
-    if is_nearer and passage.clause_of(item)[0].text in ("but", "yet", "whereas"):
+    if is_nearer and any(
+        other.text in ("but", "yet", "whereas")
+        for other in takewhile(lambda each: each.dimension != "metres", passage.near(item, -1))
+    ):
         return True  # "Heard at 3 m, but at 60 m it must be below that."
     return any(
         (other.is_a("negation", "nothing") and not other.used)

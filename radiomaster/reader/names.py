@@ -23,16 +23,8 @@ _STRUCTURE = {
     "packet", "generic",
 }  # fmt: skip
 _NOUNS = {
-    "equipment",
-    "label",
-    "ordinary",
-    "packet",
-    "foreign",
-    "victim",
-    "ours",
-    "part",
-    "personal",
-}
+    "equipment", "label", "ordinary", "packet", "foreign", "victim", "ours", "part", "personal",
+}  # fmt: skip
 _JOINED = re.compile(r" (?:of|de|du|von|van)(?: the)? [A-Z][a-z]")
 _TITLES = ("St", "Mr", "Mrs", "Dr", "Prof", "Mt", "No")
 _NO_SETTINGS = ("background", "volts")

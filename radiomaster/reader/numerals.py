@@ -54,7 +54,10 @@ def _is_a_determiner(passage: Passage, number: Item) -> bool:
         (after.dimension == "db" and number.value < 7)
         or (is_small_word and not is_pointed_at)
         or after.is_unknown
-        or (after.is_a("of") and passage.after(after).is_a("article"))
+        or (
+            after.is_a("of")
+            and (passage.after(after).is_a("article") or passage.after(after).dimension == "number")
+        )
         or after.is_a("equipment", "label", "foreign", "outer", "first", "last")
     )
 
@@ -80,10 +83,10 @@ def _guess_by_size(passage: Passage, number: Item) -> Role | None:
     )
     rate = passage.default_role("number of megabits")
     fits_a_rate = before.text == "at" or (is_tuned and bool(before.sense.terms))
-    fits_a_rate |= bool(before) and number.value in _ONLY_RATES
+    fits_a_rate |= bool(before) and before.text != "number" and number.value in _ONLY_RATES
     if rate and fits_a_rate and number.value in rate.options["one of"]:
         return rate
-    is_pointed_at = before.is_a("pointer") and before.text != "to"
+    is_pointed_at = before.is_a("pointer") and before.text not in ("to", "at")
     if is_tuned and not (number.negated or is_pointed_at):
         return None
     has_channels = bool(find_protocol(passage.protocol).channels_hz)

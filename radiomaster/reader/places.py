@@ -22,7 +22,7 @@ _PHRASES = {
     "offset_hz": (
         rf"(?:\bat )?(?:an? )?(?:(?<!lo )(?<!frequency )(?<!carrier )"
         rf"offset(?: of| by| ?[=:])? ?({HERTZ})"
-        rf"|({HERTZ}) {_WAY}|(?<=at )(?=[-+])({HERTZ}))"
+        rf"|({HERTZ}) {_WAY}|(?<=at )(?=[-+]|0 )({HERTZ}))"
     ),
     "level_db": (
         rf"(?:\bat )?(?:({NUMBER}) ?db {_WAY}|({NUMBER}) ?dbc\b"

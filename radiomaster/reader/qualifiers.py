@@ -24,7 +24,8 @@ _WORDS = """
     steady constant exactly approximately roughly some one all each also too radio sdr
     transmitter tx rf baseband iq samples sample data modulation modulated link stream band ism
     long wide total overall centred centered nominal amplitude equal rms peak packet packets
-    frame frames times keeping again connected attached now time today same
+    frame frames times keeping again connected attached now time today same provide drive
+    were best regards colleagues radar like
 """
 _HARMLESS = frozenset(_WORDS.split())
 _TAIL_OPENERS = ("so", "because", "since", "which")

@@ -128,6 +128,12 @@ class Remarks:
             return not passage.has("telemetry") and (
                 is_in_passing or not item.cue or not item.ordered
             )
+        if (
+            mention.slot == "max_airtime_s"
+            and mention.value > _LONGEST_AIRTIME_S
+            and not item.ordered
+        ):
+            return bool(self.channels_hz)  # "The DUT logs it within 500 ms."
         if mention.slot == "band" and item.told:
             return self._is_asked(_TUNING)
         if item.is_faint and item.question and is_in_passing:  # "Our network lives on 6."
@@ -145,8 +151,6 @@ class Remarks:
                 return not (is_a_link or any(each.slot in _HEARD for each in self.mentions))
             case "tx_power_level_dbm":  # "The datasheet claims -97 dBm."
                 return bool(item.cue and item.cue.is_a("ordinary"))
-            case "max_airtime_s":
-                return bool(mention.value > _LONGEST_AIRTIME_S)
             case "frequencies_hz":
                 return not set(mention.value) <= self.channels_hz
             case "period_s":

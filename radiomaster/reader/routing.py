@@ -44,8 +44,8 @@ _ON_A_CHANNEL = re.compile(r"(?i)\b(?:on|at) ([\w.-]+) (?:channel|ch) ?(\d{1,3})
 _PER_TONE = r"(?<=dbm) (?:per tone|each|for each tone)\b"
 _GIVEN_BITS = r"\b(?:bits|code)[ :=]+(?:0[xb]|[01]{4})|\d ?(?:repeats|repetitions)\b|\{\d+\}"
 _REWRITES = (
-    (rf"(?i)({HERTZ}) above ({HERTZ})", r"offset \1, at \2"),
-    (rf"(?i)(?=\d)({HERTZ}) below ({HERTZ})", r"offset -\1, at \2"),
+    (rf"(?i)({HERTZ}) above (?:the )?({HERTZ})(?: carrier)?", r"offset \1, at \2"),
+    (rf"(?i)(?=\d)({HERTZ}) below (?:the )?({HERTZ})(?: carrier)?", r"offset -\1, at \2"),
     (rf"(?i)\b(?:samples[ _]per[ _]symbol|sps) ?[=:] ?({NUMBER})", r"\1 samples per symbol"),
     (r"(?i)\bh ?= ?(?=[\d.])", "modulation index "),
     (rf"(?i)({SECONDS}) on,? (?:and )?({SECONDS}) off\b", _as_burst_and_period),

@@ -13,6 +13,8 @@ from radiophy.errors import Question
 
 _TEXT_KINDS = ("text", "text bytes")
 _LITERAL_KINDS = (*_TEXT_KINDS, "bytes", "identifier", "hex digits", "uuids")
+_AFTER_SMALL_WORDS = {"seconds", "mac", "text", "hex digits"}
+"""What "for" and "to" may be cues for."""
 _MOST_FILLERS = 6
 _PASSED_OVER = {"filler", "before a name", "as text", "as hex"}
 _MARKS = {",": {"comma"}, "\n": {"stop"}}
@@ -64,9 +66,11 @@ class Scanner:
     def _is_a_term(self, token: Token) -> bool:
         return any(self.vocabulary.senses.get((token.text,), Sense()).terms.values())
 
-    def _names_a_protocol(self, token: Token) -> bool:
+    def _names_a_signal(self, token: Token) -> bool:
         sense = self.vocabulary.senses.get((token.text,), Sense())
-        return any("protocol" in values for values in sense.terms.values())
+        is_a_packet = "packet" in sense.markers and token.text not in ("time", "request", "message")
+        is_of_a_protocol = any(values for owner, values in sense.terms.items() if owner)
+        return token.kind == "word" and (is_a_packet or is_of_a_protocol)
 
     def _holds_a_setting(self, tokens: list[Token]) -> bool:
         sense, _ = longest(self.vocabulary.senses, tokens, 0)
@@ -95,14 +99,13 @@ class Scanner:
 
     def _is_the_request(self, inner: list[Token], last: Item) -> bool:
         """As in: I was told to "send a BLE advert on 37"."""
-        has_packets = any(self.vocabulary.has_marker(token.text, "packet") for token in inner)
-        is_all_there_is = not any(item.sense.terms or item.is_a("packet") for item in self.items)
-        is_reported = (is_all_there_is and bool(last)) or last.is_a("request")
-        names_a_signal = has_packets or any(map(self._names_a_protocol, inner))
+        outside = self.tokens[: self.at] + self.tokens[self.at + 1 :]
+        is_all_there_is = not any(map(self._names_a_signal, outside))
+        names_a_signal = any(self._names_a_signal(token) for token in inner)
         is_a_list = sum(token.text == "," for token in inner) > 1 and (
             self._holds_a_setting(inner) or self._is_a_term(inner[0])
         )
-        is_a_request = is_a_list or (names_a_signal and is_reported)
+        is_a_request = is_a_list or (names_a_signal and is_all_there_is and bool(last))
         return len(inner) > 3 and is_a_request and not last.takes("bytes")
 
     def _is_syntax(self, token: Token) -> bool:
@@ -122,17 +125,13 @@ class Scanner:
             return False
         if last.text in ("say", "read", "state") and self._holds_a_setting(inner):
             return True  # The worksheet says "gain: 15 dB".
-        if self._is_the_request(inner, last) and not kinds - {
-            "seconds",
-            "mac",
-            "text",
-            "hex digits",
-        }:
+        if self._is_the_request(inner, last) and kinds <= _AFTER_SMALL_WORDS:
             return True
         sense, length = longest(self.vocabulary.senses, inner, 0)
         quantity, taken = read_quantity(inner, 0) if inner else (None, 0)
         is_value = len(inner) == 1 and inner[0].kind in ("mac", "uuid", "url")
-        is_value |= bool(quantity) and taken == len(inner) and last.text == "at"
+        is_code = self.text[token.start] == "`" and not last.takes("text", "bytes", "text bytes")
+        is_value |= bool(quantity) and taken == len(inner) and (last.text == "at" or is_code)
         is_assigned = last.is_a("assign") and any(
             item.is_a("key") or (is_a_figure and (item.text,) in self.vocabulary.units)
             for item in self.items[-2:-1]

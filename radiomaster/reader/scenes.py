@@ -14,13 +14,16 @@ from radiophy.errors import Question
 from radiophy.impairments import Impairments
 from radiophy.model import brief
 
-INTERFERER = r"\b(?:as (?:an|a|the) )?(?:interferer|blocker|interfering signal|(?<=cw )interference|(?<=tone )interference)\b"
+INTERFERER = (
+    r"\b(?:as (?:an|a|the) )?(?:interferer|blocker|interfering signal"
+    r"|(?<=cw )interference|(?<=tone )interference)\b"
+)
 _SCENE = (
     r"\b(?:(?:an?|the|one) )?(?:(?:coexistence|coex|interference|test|rf) )?scene\b"
     r"(?: (?:with|of|containing)\b)?|\b(?:all )?in (?:one|a single|the same) (?:file|waveform)\b"
     r"|(?<![\w-] )\b(?:mix|combine|superimpose|overlay)\b"
     r"|\b(?:mixed|combined)(?= with)|\ba mix of\b"
-    r"|\bat the same time\b(?! as)|\bsimultaneously\b(?! with)|\btogether(?= with)"
+    r"|\bat (?:the )?same time\b(?! as)|\bsimultaneously\b(?! with)|\btogether(?= with)"
 )
 _ADDS_A_SIGNAL = rf"{INTERFERER}|\b(?:with|plus|and) an? (?:cw|tone|chirp|unmodulated)\b"
 _JOINS_SIGNALS = r"\b(?:plus|together)\b"

@@ -137,6 +137,7 @@ def _apply_negation(passage: Passage, negation: Item, rest: list[Item]) -> None:
         words += not item.is_a("filler")
         passed |= item.is_unknown and not is_everyday(item.text)
         starts_anew = item.is_a("negation", "assign", "request") and item is not rest[0]
+        starts_anew |= item.text == ":" and negation.text.endswith("nt")  # "Speed doesn't: use".
         leaves_the_noun = item.is_a("preposition") and words > 1 and negation.is_a("noun negation")
         if words > _NEGATION_REACH or (not negation.used and (starts_anew or leaves_the_noun)):
             return

@@ -22,7 +22,8 @@ _LIST = (
 )
 _STEP = (
     rf"(?:\b(?:in|with|by) )?(?:({NUMBER}) ?db (?:steps?|increments?|per step|at a time)\b"
-    rf"|\b(?:each )?(?:steps?|increments?)(?: size)?(?: of| ?[=:])? ?({NUMBER})(?: ?db\b|(?= *(?:$|[,;\n]))))"
+    rf"|\b(?:each )?(?:steps?|increments?)(?: size)?(?: of| is| ?[=:])? ?({NUMBER})"
+    r"(?: ?db\b|(?= *(?:$|[,;\n]))))"
     rf"|\bby ({NUMBER}) ?db\b"
 )
 _EACH = (
@@ -30,7 +31,7 @@ _EACH = (
     r"|(?<=s )each\b(?! \w)"
 )
 _PAUSE = (
-    rf"(?:\b(?:with|and) )?(?:a )?(?:(?:paus|wait)\w* (?:of |for )?({SECONDS})"
+    rf"(?:\b(?:with|and) )?(?:a )?(?:(?:paus|wait)\w*(?: of | for | is | ?[=:] ?| )({SECONDS})"
     rf"|({SECONDS}) (?:pause|gap))(?: between (?:the )?(?:levels|steps))?"
 )
 _AT_THE_RECEIVER = r"\b(?:at|into) (?:the|my|our) (?:dut|receiver|rx)(?:'s)?(?: input)?\b"
@@ -39,6 +40,7 @@ _ONLY_SAYS_SWEEP = (
     _EACH,
     rf"(?:\b(?:receiver|rx) )?(?:{_NAMED})",
     r"\b(?:receiver |rx )?sensitivity(?: test| measurement)?\b|\bsweep(?:ing)?\b|\blevels\b",
+    r"\b(?:upwards?|downwards?|ascending|descending)\b",
     r"\b(?:and |with )?(?:(?:log|write|save|keep) (?:it )?(?:to |in |as )?)?"
     r"(?:a )?csv(?: log| file)?\b",
     _AT_THE_RECEIVER,
@@ -69,7 +71,9 @@ def _values(span: re.Match[str], words: Excerpts, draft: Draft) -> tuple[float, 
         draft.derive("step_db", abs(last - first) / max(int(levels[1]) - 1, 1), levels[0])
     if step := words.take(_STEP):
         draft.state("step_db", abs(quantity_in(step)), step[0])
-    if vague := words.find(r"\b\w+ steps\b|\b(?:in total|altogether|in all|total of)\b"):
+    if vague := words.find(
+        r"\b\w+ steps\b|\bstep\b[^,;.]{0,20}\d ?db\b|\b(?:in total|altogether|in all|total of)\b"
+    ):
         raise Question(
             f"What does {vague[0]!r} count? Give the step in dB, and the packets at each level."
         )
