@@ -49,7 +49,7 @@ _NEEDS_A_VALUE = {
     ),
 }
 _STUDYING = r"\bto (?:look at|measure|check|see|study|characteri[sz]e|estimate)(?: \S+){0,2} $"
-_STUDIED = r"(?:fingerprint|estimat|measur|track|correct|compensat|calibrat)"
+_STUDIED = r"(?:sweep|test|curve|point|fingerprint|estimat|measur|track|correct|compensat|calibrat)"
 """An impairment beside these is what is being studied."""
 _IMPAIRMENT = (
     r"(?:dirty(?: transmitter| tx)?|(?:rayleigh |rician )?fading|multipath|noise|impairments?)"

@@ -37,6 +37,7 @@ _CLEANUPS: list[tuple[str, Any]] = [
         r"</?[A-Za-z]\w*(?= \w+=|/?>)|(?<=\0)/?>|(?<=\w)/>",
         lambda tag: tag[0].strip("</>") + " ",
     ),  # XML.
+    (r"(?<=[A-Za-z]{3})_s(?= ?[=:])", "_sec"),  # Or s=2 would be a coding.
     (r"(?<=[A-Za-z])\.(?=[A-Za-z_.]+=)", " "),  # radio.gain=3
     (
         r"\b([0-9a-fA-F]{2})([0-9a-fA-F]{2})\.([0-9a-fA-F]{2})([0-9a-fA-F]{2})\.([0-9a-fA-F]{2})([0-9a-fA-F]{2})\b",

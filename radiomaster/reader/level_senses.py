@@ -87,6 +87,8 @@ def settle_levels(draft: Draft, items: list[Item]) -> None:
     if "max_received_dbm" in draft and "sensitivity_dbm" in draft:  # A window at the receiver.
         low, high = draft.values.pop("sensitivity_dbm"), draft["max_received_dbm"]
         draft.ask("received_dbm", (low.value + high) / 2, low.reason)
+    if {"tolerance_db", "sensitivity_dbm"} <= draft.values.keys() and "power_dbm" not in draft:
+        draft.rename("sensitivity_dbm", "received_dbm")  # Only a level to be met has a tolerance.
     _doubt_a_beacons_power(draft, items)
     _doubt_a_second_level(draft, items)
     _place_attenuation(draft, items)

@@ -118,7 +118,15 @@ def _in_scope(passage: Passage, item: Item, role: Role, said: Mention) -> Mentio
     is_doubtful = (
         item.bound == "floor" or has_a_consequence or (is_a_statement and not item.of_others)
     )
-    if item.strict and is_doubtful and "floor" in options and not is_wish:
+    is_a_window = any(
+        o.bound
+        and o.ordered
+        and o.sentence == item.sentence
+        and o.slot == item.slot
+        and o.bound != item.bound
+        for o in passage.near(item, -1)
+    )
+    if item.strict and is_doubtful and not is_a_window and "floor" in options and not is_wish:
         raise Question(
             f"Is {brief(passage.context(item))} the least power, "
             "or the most? Write 'at least' or 'at most'."

@@ -115,6 +115,8 @@ def _continues(name: str, word: _Word, is_repeated: bool, is_shouted: bool) -> b
         is_a_noun = word.is_a("equipment") or (word.is_a("modifier") and (is_repeated or is_title))
         return None if is_a_noun or (is_title and word.text.istitle()) else False
     is_grammar = bool(word.begins_with.roles or word.begins_with.markers - _NOUNS or word.quantity)
+    if re.fullmatch(r"(?:24|5[1-8])\d\d", word.text):  # It may be the carrier.
+        return False if name.islower() and not is_plain else None
     if word.token.kind == "number":
         is_whole = not word.quantity or word.quantity.end <= word.end
         return True if is_whole and not is_plain else None

@@ -84,7 +84,8 @@ def _guess_by_size(passage: Passage, number: Item) -> Role | None:
     rate = passage.default_role("number of megabits")
     fits_a_rate = before.text == "at" or (is_tuned and bool(before.sense.terms))
     fits_a_rate |= bool(before) and before.text != "number" and number.value in _ONLY_RATES
-    if rate and fits_a_rate and number.value in rate.options["one of"]:
+    is_in_passing = number.told and not passage.clause_has(number, "packet", "modifier")
+    if rate and fits_a_rate and not is_in_passing and number.value in rate.options["one of"]:
         return rate
     is_pointed_at = before.is_a("pointer") and before.text not in ("to", "at")
     if is_tuned and not (number.negated or is_pointed_at):

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from radiomaster.reader.choice import COMBINED, follows_correction
-from radiomaster.reader.items import Mention, Place, Weight
+from radiomaster.reader.items import Item, Mention, Place, Weight
 from radiomaster.reader.passage import Passage
 from radiomaster.reader.topic import named_by
 from radiophy.errors import Question
@@ -56,6 +56,13 @@ def _is_some_period(passage: Passage, mention: Mention) -> bool:
     is_named = item.cue is not None and item.cue.is_cue
     is_a_remark = item.place is Place.REMARK and not passage.clause_has(item, *_SENDING)
     return mention.slot == "period_s" and is_a_remark and not is_named
+
+
+def _is_of_a_wire(passage: Passage, rate: Item) -> bool:
+    """ "The CAN bus runs at 500 kbit/s."""
+    before = [item for item in passage.near(rate, -1, 5) if item.clause == rate.clause]
+    is_ours = rate.cue or any(item.is_a("packet") or item.sense.terms for item in before)
+    return not is_ours and any(item.is_a("wired") for item in before)
 
 
 class Remarks:
@@ -134,6 +141,8 @@ class Remarks:
             and not item.ordered
         ):
             return bool(self.channels_hz)  # "The DUT logs it within 500 ms."
+        if mention.slot == "bit_rate_bps" and _is_of_a_wire(passage, item):
+            return bool(self.channels_hz)
         if mention.slot == "band" and item.told:
             return self._is_asked(_TUNING)
         if item.is_faint and item.question and is_in_passing:  # "Our network lives on 6."
@@ -180,6 +189,16 @@ class Remarks:
         )
         return (has_trouble and not is_taken_up) or (is_shunned and passage.has("elsewhere"))
 
+    def _is_a_stray_rate(self, mention: Mention) -> bool:
+        """ "The logger runs at 500 kbit/s" has no word that ties it to a radio."""
+        item = mention.item
+        is_tied = item.cue or any(
+            each.is_a("packet", "equipment", "wish", "displays", "sends") or each.sense.terms
+            for each in self.passage.clause_of(item)
+        )
+        is_a_remark = item.told and item.place is Place.REMARK and item.weight <= Weight.ASIDE
+        return mention.slot == "bit_rate_bps" and is_a_remark and not is_tied
+
     def are_background(self, live: list[Mention]) -> bool:
         """For a setting that only asides speak of. Where that is open to doubt, ask."""
         passage, last, slot = self.passage, live[-1], live[-1].slot
@@ -207,7 +226,7 @@ class Remarks:
                 f"Should the signal use {brief(last.words)}, or keep away from it? "
                 "Name the one to use."
             )
-        elif weight != Weight.HISTORY or points_back:
+        elif (weight != Weight.HISTORY and not self._is_a_stray_rate(last)) or points_back:
             return False
         is_a_term = last.item.dimension is None and not last.item.is_a("most", "least")
         if is_a_term and slot not in ("frame", "pdu", "standard"):

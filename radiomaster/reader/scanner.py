@@ -102,10 +102,11 @@ class Scanner:
         outside = self.tokens[: self.at] + self.tokens[self.at + 1 :]
         is_all_there_is = not any(map(self._names_a_signal, outside))
         names_a_signal = any(self._names_a_signal(token) for token in inner)
+        is_told = [item.text for item in self.items[-2:]] in (["told", "to"], ["asked", "to"])
         is_a_list = sum(token.text == "," for token in inner) > 1 and (
             self._holds_a_setting(inner) or self._is_a_term(inner[0])
         )
-        is_a_request = is_a_list or (names_a_signal and is_all_there_is and bool(last))
+        is_a_request = is_a_list or (names_a_signal and (is_told or is_all_there_is) and bool(last))
         return len(inner) > 3 and is_a_request and not last.takes("bytes")
 
     def _is_syntax(self, token: Token) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from radiomaster.reader.items import NOTHING, Doubt, Item, Weight
+from radiomaster.reader.items import NOTHING, Doubt, Item, Place, Weight
 from radiomaster.reader.names import chunk_at, looks_coined
 from radiomaster.reader.passage import Passage
 from radiomaster.reader.resolution import Reading
@@ -54,6 +54,12 @@ def _is_candidate(passage: Passage, item: Item) -> bool:
     )
     is_odd = (item.is_unknown or is_joined or is_numbered) and starts_a_word
     is_a_product = passage.is_beside(item, -1, "article") and passage.after(item).is_word
+    is_a_product |= (
+        item.place is Place.REMARK
+        and before.text in ("for", "to")
+        and word.istitle()
+        and word.isalpha()
+    )
     if not (is_odd and before) or is_a_product or item.weight == Weight.HISTORY:
         return False
     after = _after_chunk(passage, item)

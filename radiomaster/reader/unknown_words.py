@@ -118,10 +118,12 @@ class UnknownWords:
         is_a_letter = passage.items[0].is_a("personal") or len(passage.items) > _SHORT_NOTE
         if is_a_letter and (is_a_greeting or is_a_farewell):
             return False
-        is_acronym = re.fullmatch(r"[A-Z]{2,5}s?|[A-Za-z]{1,4}-?\d{3,}\w*", word)
+        is_acronym = "=" in word or re.fullmatch(
+            r"[kMG]Hz|[A-Z]{2,5}s?|[A-Za-z]{1,4}-?\d{3,}\w*", word
+        )
         describes_a_thing = after.is_a("equipment", "label", "foreign") or before.is_a("label")
         is_a_topic = before.is_a("preposition") and before.text not in ("for", "as", "with")
-        is_a_topic |= before.is_a("copula") and passage.before(before).used
+        is_a_topic |= before.text in ("is", "are")
         is_a_topic |= (
             (before.is_a("open") and item.text.endswith("ed"))
             or before.is_a("negation")
