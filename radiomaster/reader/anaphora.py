@@ -44,6 +44,7 @@ def bind_by_pronouns(passage: Passage) -> None:
             for value in passage.near(cue, step, _REACH)
             if value.is_value
             and not (value.cue and value.cue.is_cue)
+            and not (passage.after(value).is_a("of") and passage.after(value, "of").is_unknown)
             and value.weight > Weight.HISTORY
             if _are_linked(passage, cue, value)
             for role in roles

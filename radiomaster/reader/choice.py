@@ -85,6 +85,8 @@ def _last_word(slot: str, mentions: list[Mention], passage: Passage) -> Mention:
         mentions = [
             mention for mention in mentions if not _is_suggested(mention, passage)
         ] or mentions
+    if slot == "service_uuids":  # The order of the numbers, and then of what is only named.
+        mentions = sorted(mentions, key=lambda mention: not mention.item.dimension)
     chosen, *rest = mentions
     for later in rest:
         if slot in COMBINED and later.item is not chosen.item:

@@ -29,7 +29,10 @@ def _doubt_a_beacons_power(draft: Draft, items: list[Item]) -> None:
         for place, item in enumerate(items)
         if item.role and item.role.slot == "power_dbm"
     )
-    cue = item.cue.text if item.cue else "" if items[place - 1].text != "at" else "output"
+    is_at_the_port = items[place - 1].text == "at" or any(
+        i.text == "port" for i in items[place : place + 6]
+    )
+    cue = item.cue.text if item.cue else "output" if is_at_the_port else ""
     has_a_gain = {"gain_db", "attenuation_db"} & draft.values.keys()
     is_a_usual_claim = draft.get("beacon") == "ibeacon" and -90 <= draft["power_dbm"] <= -50
     if (has_a_gain or is_a_usual_claim) and cue in ("tx power", "txpower", "txpwr", "power", "pwr"):

@@ -99,7 +99,7 @@ def _belongs(passage: Passage, other: Item, item: Item, role: Role) -> bool:
     if not (is_alike or role.takes == "uuids") or other.slot not in ("", role.slot):
         return False
     follows_a_comma = passage.is_beside(other, -1, "comma")
-    counts_things = follows_a_comma and passage.after(other).is_a("packet")
+    counts_things = follows_a_comma and passage.after(other).is_a("packet", "each")
     is_a_width = role.takes == "carrier" and (convert(other, role) or 0) < 7e7
     return not (counts_things or is_a_width) and convert(other, role) is not None
 

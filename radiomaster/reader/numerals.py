@@ -88,6 +88,7 @@ def _guess_by_size(passage: Passage, number: Item) -> Role | None:
     if rate and fits_a_rate and not is_in_passing and number.value in rate.options["one of"]:
         return rate
     is_pointed_at = before.is_a("pointer") and before.text not in ("to", "at")
+    is_pointed_at &= number.place is Place.WISH and not number.told
     if is_tuned and not (number.negated or is_pointed_at):
         return None
     has_channels = bool(find_protocol(passage.protocol).channels_hz)

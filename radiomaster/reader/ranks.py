@@ -12,6 +12,8 @@ from radiophy.registry import find_protocol
 
 _PLACES = {"first": 0, "second": 1, "third": 2, "last": -1}
 _RANKS = (*_PLACES, "middle", "outer", "all")
+_BY_AIRTIME = {"shortest": "fastest", "longest": "slowest"}
+"""These rank a rate by the packet that it makes."""
 _REACH = 8
 _OPEN_END = 0
 """In a list of channels, this says that its end depends on the region."""
@@ -183,7 +185,10 @@ def _ranked_by(passage: Passage, item: Item, cue: Item) -> list[Mention]:
     if item.is_a(*_RANKS) and describes_cue and (among := _channel_list(passage, roles)):
         channels = _channels(passage, item, cue, among)
         return [Mention("channels", channels, words, item, weight, _is_denied(passage, item))]
-    values = {} if cue.used else _option(roles, _extreme(passage, item)) or {}
+    has_a_value = cue.used and not any(each.cue is cue and each.bound for each in passage.items)
+    values = {} if has_a_value else _option(roles, _extreme(passage, item)) or {}
+    if "rate_choice" in values and item.text in _BY_AIRTIME:
+        values = {"rate_choice": _BY_AIRTIME[item.text]}
     return [Mention(slot, each, words, item, weight, cue.negated) for slot, each in values.items()]
 
 

@@ -81,6 +81,13 @@ class Scanner:
     def _longest_phrase(self) -> tuple[Sense | None, int]:
         """Another protocol's cue gives way to the shorter words of this one."""
         sense, length = longest(self.vocabulary.senses, self.tokens, self.at)
+        last = self.at + length - 1
+        if (
+            length > 1
+            and self.tokens[last].kind == "number"
+            and read_quantity(self.tokens, last)[1] > 1
+        ):
+            return longest(self.vocabulary.senses, self.tokens[self.at : last], 0)  # "Wi-Fi 5 GHz."
         is_only_a_cue = sense and sense.roles and not (sense.terms or sense.markers)
         if (
             sense
@@ -131,6 +138,7 @@ class Scanner:
         sense, length = longest(self.vocabulary.senses, inner, 0)
         quantity, taken = read_quantity(inner, 0) if inner else (None, 0)
         is_value = len(inner) == 1 and inner[0].kind in ("mac", "uuid", "url")
+        is_value |= token.text.startswith(("ip:", "usb:")) and last.is_a("open")
         is_code = self.text[token.start] == "`" and not last.takes("text", "bytes", "text bytes")
         is_value |= bool(quantity) and taken == len(inner) and (last.text == "at" or is_code)
         is_assigned = last.is_a("assign") and any(
@@ -170,6 +178,7 @@ class Scanner:
         kinds = self._awaited_kinds()
         is_tuning = bool(kinds & {"carrier", "channels"})
         is_short = len(quantity.text) < 8  # Unlike a pattern of bits.
+        is_short &= not quantity.text.startswith("802.")
         return quantity.dimension == "number" and bool(kinds) and is_short and not is_tuning
 
     def _read_literal_after(self, cue: Item) -> None:

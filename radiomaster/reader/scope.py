@@ -157,6 +157,8 @@ def _rule_out(passage: Passage, clause: list[Item], index: int) -> None:
         for item in clause:
             item.weight = min(item.weight, Weight.ASIDE)
     item = said[-1] if said else NOTHING
+    if item.sets("device") and passage.before(item, "article").is_a("preposition"):
+        return  # In "streaming to the Pluto is too slow", the radio is not the subject.
     while item:
         item.negated = clause[index].used = True
         joint = passage.before(item)
@@ -188,7 +190,7 @@ def _leave_out(passage: Passage, clause: list[Item], index: int) -> None:
     rest = clause[index + 1 : index + 6]
     end = next((n for n, item in enumerate(rest) if item.text.split()[:1] == ["out"]), 0)
     for item in rest[:end]:
-        item.negated = item.is_setting
+        item.negated = item.is_setting and not _only_qualifies(passage, item)
 
 
 def _deny_the_alternative(passage: Passage, term: Item) -> None:

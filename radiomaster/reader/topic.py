@@ -162,6 +162,9 @@ def _candidates(passage: Passage, named: dict[str, Weight]) -> list[str]:
     else:
         asked = {name for name, item in namings if not item.told}
         candidates = [name for name in candidates if name in asked] or candidates
+        if not _asks_for_a_pair(passage):
+            ordered = {name for name, item in namings if item.ordered}
+            candidates = [name for name in candidates if name in ordered] or candidates
     # "The Wi-Fi is on 6, so send Zigbee on 26."
     concluded = {name for name, item in namings if passage.clause_of(item)[0].is_a("therefore")}
     if len(concluded) == 1 and (heaviest < Weight.STATED or concluded <= {*candidates}):
