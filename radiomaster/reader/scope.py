@@ -118,7 +118,8 @@ def _continues_list(passage: Passage, item: Item) -> bool:
 
 
 def _apply_negation(passage: Passage, negation: Item, rest: list[Item]) -> None:
-    words, passed = 0, False
+    words = 0
+    passed: list[str] = []
     for item in rest:
         if item.text == "non" and item is rest[0]:  # "Not non-connectable."
             item.used = negation.used = True
@@ -127,7 +128,8 @@ def _apply_negation(passage: Passage, negation: Item, rest: list[Item]) -> None:
             continue
         if item.is_setting and (not negation.used or _continues_list(passage, item)):
             item.negated = negation.used = True
-            if passed and item.is_value:
+            is_odd = any(not is_everyday(word) or item.dimension == "db" for word in passed)
+            if is_odd and item.is_value:
                 said = brief(passage.words(negation, item))
                 item.question = f"Does {said} rule the value out, or ask for it? Say it plainly."
         elif negation.used and not (item.is_a("or", "comma", "and", "filler") or item.sense.roles):
@@ -135,7 +137,7 @@ def _apply_negation(passage: Passage, negation: Item, rest: list[Item]) -> None:
         elif item.sense.roles and not item.is_a("preposition"):
             item.negated = True
         words += not item.is_a("filler")
-        passed |= item.is_unknown and not is_everyday(item.text)
+        passed += [item.text] * item.is_unknown
         starts_anew = item.is_a("negation", "assign", "request") and item is not rest[0]
         starts_anew |= item.text == ":" and negation.text.endswith("nt")  # "Speed doesn't: use".
         leaves_the_noun = item.is_a("preposition") and words > 1 and negation.is_a("noun negation")

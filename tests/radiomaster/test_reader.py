@@ -113,6 +113,10 @@ def test_a_reading(request_, expected):
         ("802.15.4 frame, PAN 4660", "hex or decimal"),
         ("a Wi-Fi beacon and a BLE advert", "Which protocol"),
         ("send a beacon", "Which protocol"),
+        ("BLE on 37, gain 60, sorry, the small box takes 35", "35"),
+        ("BLE on 37, gain not to stray from 30 dB", "30 dB"),
+        ("BLE on 37. The logger runs at 500 kbit/s.", "500 kbit/s"),
+        ("Send a BLE beacon with my RTL-SDR", "only receives"),
     ],
 )
 def test_what_is_open_to_doubt_is_not_verified(request_, about):
