@@ -101,7 +101,14 @@ class Accountant:
         return None
 
     def _repetition(self, count: Item) -> Doubt | None:
-        """ "0xAA repeated 16 times" may repeat the byte or the packet."""
+        """ "3 times every 2 s" may be a rate, and "0xAA repeated 16 times" repeat the byte."""
+        times = self.passage.after(count)
+        is_a_rate = times.text == "time" and self.passage.after(times).is_a("each")
+        if count.slot == "count" and count.value > 1 and is_a_rate:
+            words = self.passage.context(times)
+            return Doubt(
+                f"Is {brief(words)} a rate, or a count and a period? Give the period.", words
+            )
         repeated = self.passage.before(count)
         follows_bytes = self.passage.before(repeated).dimension == "hex"
         if count.slot != "count" or not (follows_bytes and repeated.text.startswith("repeat")):
@@ -223,10 +230,14 @@ class Accountant:
         slots = hints.get(self.passage.protocol, hints.get(None))
         if not slots or slots & self.reading.said or self._was_read(item):
             return None
-        is_waived = self.passage.before(item).is_a("possessive") or (
-            item.weight < Weight.STATED
-            or item.told
-            or self.passage.qualifies_a_thing(item)
-            or self.passage.clause_has(item, "free")
+        is_waived = (
+            self.passage.before(item).is_a("possessive")
+            or self.passage.clause_has(item, "retuning")
+            or (
+                item.weight < Weight.STATED
+                or item.told
+                or self.passage.qualifies_a_thing(item)
+                or self.passage.clause_has(item, "free")
+            )
         )
         return None if is_waived else self._which_value(item)

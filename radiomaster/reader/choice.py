@@ -121,7 +121,8 @@ def _rises(passage: Passage, mention: Mention, first: Mention) -> bool:
         return not item.of_others
     if item.start < first.item.start or item.bound or not item.is_value:
         return False
-    is_described = item.weight == Weight.IMPLIED and bool(item.cue)
+    is_of_the_packets = not item.told and passage.clause_has(item, "packet")
+    is_described = item.weight == Weight.IMPLIED and bool(item.cue or is_of_the_packets)
     is_past = passage.clause_has(item, "past", "history")  # "Sorry, I wrote 6."
     return is_described or (
         not is_past and item.weight > Weight.HISTORY and follows_correction(passage, item)

@@ -138,6 +138,8 @@ def _power(item: Item, role: Role) -> Any:
 
 def _measure(item: Item, role: Role) -> Any:
     """A quantity of the dimension that `takes` names."""
+    if item.dimension == role.takes == "octets" and not item.value.is_integer():
+        return None
     if item.dimension == role.takes:
         value = float(f"{item.value * role.options.get('scale', 1):.15g}")
         is_a_limit = item.bound and "up to" in role.options and "ceiling" not in role.options

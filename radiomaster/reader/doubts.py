@@ -62,7 +62,9 @@ class Examiner:
                 return item.value == 100 or (not item.ordered and bool(is_a_reading or item.bound))
             case "seconds" if item.value >= 60 and not item.cue:
                 return is_in_passing or not item.ordered or passage.before(item).text == "in"
-        return item.dimension in ("slots", "celsius", "volts") and not item.cue
+            case "slots":
+                return self.reading.settles("period_s") or not item.text.startswith("0x")
+        return item.dimension in ("celsius", "volts") and not item.cue
 
     def _value(self, item: Item) -> Doubt | None:
         is_joined = self.passage.text[item.start - 1 : item.start] == "-"
@@ -146,6 +148,7 @@ class Examiner:
         is_operator = before.is_a("arithmetic") or before.text == "twice"
         is_operator &= before.text != "after" or item.dimension == "number"
         is_free = not (before.used or before.role or item.bound or item.slot.endswith("loss_db"))
+        is_free &= self.passage.before(before).text not in ("alternate", "hop", "cycle", "switch")
         return before if is_operator and is_free else NOTHING
 
     def _operator_after(self, item: Item) -> Item:

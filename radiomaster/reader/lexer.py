@@ -132,6 +132,8 @@ def _split_humps(chunk: str, start: int) -> list[Token]:
 
 
 def _split_chunk(chunk: str, start: int) -> list[Token]:
+    if chunk.lower().startswith("ieee802."):
+        return _split_chunk(chunk[4:], start + 4)
     lower, end = chunk.lower(), start + len(chunk)
     is_known = lower in load_vocabulary().words and not re.fullmatch(r"[\d.]+", lower)
     as_hex = [Token("hex", lower, start, end)] if _BARE_HEX.fullmatch(lower) else []

@@ -19,7 +19,11 @@ class LooseNumbers:
         is_tuned = not self.reading.draft.values.keys().isdisjoint(
             load_vocabulary().families["channels"]
         )
-        return is_channel and not (number.spelled or is_tuned)
+        is_a_rival = number.told and any(
+            item.slot == "channels" and item.told and item.clause == number.clause
+            for item in self.passage.near(number, -1, 5)
+        )  # "One says 39 and the other 37."
+        return is_channel and not number.spelled and (is_a_rival or not is_tuned)
 
     def _is_a_label(self, number: Item, before: Item) -> bool:
         """As in "exhibit 512". An unknown word may also be a slip for a setting's name."""
@@ -97,6 +101,12 @@ class LooseNumbers:
             if role.takes in ("db", "channels", "integer")
         ]
         slots += ["channels"] * is_a_set
+        slots += [
+            role.slot
+            for cue in self.passage.near(number, -1)
+            for role in cue.sense.roles_in(self.reading.protocol)
+            if role.options.get("needed with", "") in self.reading.draft and not number.spelled
+        ]
         return any(not self.reading.settles(slot) for slot in slots)
 
     def is_of_something_else(self, number: Item) -> bool:

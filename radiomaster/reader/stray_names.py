@@ -90,7 +90,12 @@ def _take_the_predicate(passage: Passage, reading: Reading, slot: str) -> bool:
     """ "The SSID for this run is Lab-5G", or "... must be exact, so: Lab-5G"."""
     if NAMED_BY & reading.draft.values.keys():
         return False
-    cues = [i for i in passage.items if i.is_cue and i.takes("text") and not i.is_a("ordinary")]
+    cues = [
+        item
+        for item in passage.items
+        if item.is_cue and item.takes("text")
+        if not (item.is_a("ordinary") and passage.before(item, "article").is_word)
+    ]
     for item in passage.items:
         word, link = chunk_at(passage.text, item.start), passage.neighbour(item, -1, "lead in")
         is_free = not (item.role or item.used or item.is_setting or _after_chunk(passage, item))
