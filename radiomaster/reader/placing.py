@@ -58,6 +58,8 @@ def _opens_a_reason(passage: Passage, item: Item) -> bool:
         and passage.after(verb).is_a("determiner")
         and not is_in_class(verb.text, "verb")
     )
+    if item.text == "so that" and passage.after(item, "article").sets("device"):
+        return False  # "A script so that the Pluto sends".
     return item.is_a("reason") or (item.text == "to" and is_an_aim)
 
 
