@@ -35,7 +35,7 @@ def ran(on, *arguments):
     """A busy test machine may make a burst late; the script then says so and exits with 1."""
     status, output = on.run(*arguments)
     assert "error" not in output.lower(), output
-    assert (status == 0) == ("0 underruns, 0 late bursts" in output), output
+    assert (status == 0) == ("; 0 underruns, 0 late bursts" in output), output
     return status == 0
 
 
