@@ -78,7 +78,6 @@ def _last_word(slot: str, mentions: list[Mention], passage: Passage) -> Mention:
     mentions = mentions[max(corrected, default=0) :]
     if slot not in _OF_THE_LINK:  # "The X310 is booked, so use the B210."
         mentions = [mention for mention in mentions if not mention.item.told] or mentions
-    if slot not in _OF_THE_LINK:
         now = [mention for mention in mentions if not passage.clause_has(mention.item, "bygone")]
         mentions = now or mentions
     if slot == "frame":

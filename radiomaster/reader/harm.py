@@ -24,7 +24,7 @@ def _has_a_target(passage: Passage, verb: Item) -> bool:
 def _is_an_aim(passage: Passage, item: Item) -> bool:
     """ "So their robots lose the link" is an aim, and "the oven ruins 37" a complaint."""
     has_a_subject = passage.before(item, "lead in", "turn", "and", "wish").is_word
-    has_a_subject |= passage.words(item).lower() == f"{item.text}s"
+    has_a_subject |= passage.is_third_person(item)
     is_a_purpose = passage.clause_of(item)[0].text.startswith(("so", "until"))
     return (
         item.wished

@@ -36,9 +36,9 @@ def _far_cue(passage: Passage, item: Item) -> Role | None:
     ahead = passage.near(item, 1, LOOK_BACK // 3) if item.dimension == "hex" else ()
     for cue in (*passage.near(item, -1, LOOK_BACK), *ahead):
         for role in cue.sense.roles_in(passage.protocol):
-            is_taken = passage.has_slot(role.slot)
-            is_open = not is_taken and not (cue.used and role.slot != "service_data")
-            if role.options.get("far") and is_open and convert(item, role) is not None:
+            if not role.options.get("far") or (cue.used and role.slot != "service_data"):
+                continue
+            if not passage.has_slot(role.slot) and convert(item, role) is not None:
                 item.cue, cue.used = cue, True
                 item.weight = max(item.weight, min(cue.weight, Weight.IMPLIED))
                 return role

@@ -120,8 +120,7 @@ def _split_humps(chunk: str, start: int) -> list[Token]:
         Token("word", hump[0].lower(), start + hump.start(), start + hump.end())
         for hump in re.finditer(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", chunk)
     ]
-    senses = load_vocabulary().senses
-    is_english = any("plain" in senses.get((hump.text,), Sense()).markers for hump in humps[:2])
+    is_english = any(load_vocabulary().has_marker(hump.text, "plain") for hump in humps[:2])
     return (
         humps
         if all(hump.text in words for hump in humps)

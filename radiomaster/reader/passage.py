@@ -141,6 +141,10 @@ class Passage:
         present = [item for item in items if item] or [NOTHING]
         return self.text[min(item.start for item in present) : max(item.end for item in present)]
 
+    def is_third_person(self, verb: Item) -> bool:
+        """As in "the gateway ignores": what something does, and no order."""
+        return self.words(verb).lower() == f"{verb.text}s"
+
     def context(self, item: Item) -> str:
         around = [*self.near(item, -1, 2), *self.near(item, 1, 2)]
         return self.words(

@@ -208,9 +208,7 @@ def _deny_the_alternative(passage: Passage, term: Item) -> None:
 def is_correction(passage: Passage, word: Item) -> bool:
     """ "Better" and "update" take something back only where they break into the sentence."""
     breaks_in = passage.neighbour(word, -1).is_a(*_BREAKS) or not passage.after(word)
-    is_a_verb = (
-        " " not in word.text and passage.words(word).lower() == f"{word.text}s"
-    )  # "It updates its NAV."
+    is_a_verb = " " not in word.text and passage.is_third_person(word)  # "It updates its NAV."
     return (
         word.is_a("correction")
         and not is_a_verb
@@ -263,8 +261,8 @@ def mark_scopes(passage: Passage) -> None:
                 _leave_out(passage, clause, index)
             elif item.sense.terms:
                 _deny_the_alternative(passage, item)
-            is_a_habit = passage.words(item).lower() == f"{item.text}s"  # "The gateway ignores".
             if item.is_a("negation") and not item.used:
                 _rule_out_by_pronoun(passage, item)
-            if item.is_a("negation") and not (item.used or (is_a_habit and item.told)):
+            is_a_habit = item.told and passage.is_third_person(item)
+            if item.is_a("negation") and not (item.used or is_a_habit):
                 _apply_negation(passage, item, clause[index + 1 : index + 17])

@@ -24,7 +24,7 @@ from radiobench.speed.timing import (
 
 _FACTOR, _MOST_GROWTH = 10, 12
 _MEMORY_SLACK, _MEMORY_SLACK_MB = 1.1, 1
-"""The allocator's placing of one large array move a peak by this much."""
+"""The allocator's placing of one large array moves a peak by this much."""
 _Costs = dict[str, tuple[Sequence[float], Sequence[float | None]]]
 """CPU seconds and peak MB, for the small input and the large, by the way in."""
 
